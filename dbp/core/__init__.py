@@ -1,0 +1,1 @@
+"""Kernels, their weights and the SVM. Nothing here knows about proteins."""

@@ -1,0 +1,1 @@
+"""Judging a model: metrics, folds, searches and audits."""

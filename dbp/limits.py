@@ -1,0 +1,22 @@
+"""Every size limit, in one place. docs/user-guide.md lists them."""
+
+MB = 1_000_000
+
+UPLOAD_BYTES = 200 * MB
+UNPACKED_BYTES = 8_000 * MB
+# Sequences pack about 2 to 1 and profiles 10 to 1, so a bomb shows long before UNPACKED_BYTES.
+UNPACKED_RATIO = 200
+UNPACKED_AT_ANY_RATIO = 100 * MB
+ZIP_BYTES = 500 * MB  # a zip is read from its end, so it is held in memory
+ARCHIVE_MEMBERS = 100_000
+ARCHIVE_NESTING = 5
+RECORD_BYTES = 10 * MB
+TABLE_BYTES = 50 * MB
+MODEL_BYTES = 1_000 * MB
+
+RECORDS_IN_MEMORY = 200_000
+RESIDUES_IN_MEMORY = 100_000_000
+RECORDS_STREAMED = 20_000_000
+PROFILE_ROWS = 20_000_000
+TRAINING_PROTEINS = 12_000
+INTERACTIVE_PROTEINS = 1_500

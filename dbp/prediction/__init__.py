@@ -1,0 +1,1 @@
+"""Scoring proteins with a model, and explaining the scores."""

@@ -1,0 +1,58 @@
+"""What surrounds every page: start-up, login and refusals."""
+
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from dbp.errors import DbpError
+from dbp.paths import ROOT
+from dbp.ui.state import job_queue
+
+
+def page(name: str) -> Path:
+    return ROOT / "pages" / f"{name}.py"
+
+
+@asynccontextmanager
+async def lifespan(app: Any) -> AsyncIterator[None]:
+    threading.Thread(target=_warm_up, daemon=True).start()
+    yield
+    job_queue().close()
+
+
+def _warm_up() -> None:
+    """Compute Tune's first screen, and each kernel's own curve at every C, before a slider asks for them."""
+    from threadpoolctl import threadpool_limits
+
+    from dbp.recipe import LOG2_GRID, Recipe
+    from dbp.workbench import bundled_workbench
+
+    threadpool_limits(1, "blas")  # visitors and folds already fill the cores
+    workbench = bundled_workbench("PDB1075")
+    workbench.combined(Recipe())
+    for log2_c in sorted(LOG2_GRID, key=lambda log2_c: abs(log2_c - 1)):
+        for view in Recipe().views():
+            workbench.alone(view, Recipe(C=2.0**log2_c))
+
+
+def run(current: Any) -> None:
+    st.html("<style>[data-testid=stMainBlockContainer] {padding: 4.2rem 2.5rem 3rem; max-width: 1500px}</style>")
+    if st.secrets.load_if_toml_exists() and "auth" in st.secrets and not st.user.is_logged_in:
+        st.title("Does this protein bind DNA?")
+        st.button("Log in", on_click=st.login, type="primary")
+        return
+    try:
+        current.run()
+    except DbpError as error:
+        refusal(error)
+
+
+def refusal(error: DbpError) -> None:
+    """The message quotes users' text, so it is never rendered as Markdown."""
+    with st.container(border=True):
+        st.error("That did not work.", icon=":material/error:")
+        st.text(str(error))

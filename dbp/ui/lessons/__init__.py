@@ -1,0 +1,1 @@
+"""The lessons. Each has a TITLE, an IDEA and a `show` that draws it and returns a question with its answer."""

@@ -1,0 +1,1 @@
+"""Scripts that rebuild assets/ from the public data sets."""
