@@ -21,7 +21,7 @@ _EXPORTS = {
     "prediction.sites": ("site_probabilities",),
     "psiblast": ("make_profiles",),
 }
-__all__ = [name for names in _EXPORTS.values() for name in names]  # noqa: PLE0604
+__all__ = [name for names in _EXPORTS.values() for name in names]
 
 
 def __getattr__(name: str) -> Any:

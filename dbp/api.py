@@ -40,13 +40,21 @@ def features(fasta: Sources, feature: str, pssm: Sources = (), lag: int | None =
 
     batch, notes = read_proteins(fasta, pssm), list[str]()
     header = feature_header(feature, lag)
-    table = pd.DataFrame(feature_rows(batch.proteins, feature, lag, notes.append), columns=header).set_index("id").astype(float)
+    table = (
+        pd.DataFrame(feature_rows(batch.proteins, feature, lag, notes.append), columns=header)
+        .set_index("id")
+        .astype(float)
+    )
     table.attrs["notes"] = batch.notes + notes
     return table
 
 
 def evaluate(
-    labelled: Labelled, model: Source | Model | None = None, cv: int | str = 5, progress: Progress = silent, **options: Any
+    labelled: Labelled,
+    model: Source | Model | None = None,
+    cv: int | str = 5,
+    progress: Progress = silent,
+    **options: Any,
 ) -> "Study":
     """Cross-validate on labelled proteins, with the options of `train`; or score a ready `model` on them."""
     from dbp.evaluation import study
@@ -67,14 +75,20 @@ def train(labelled: Labelled, test: Labelled | None = None, progress: Progress =
 
 
 def _prepared(
-    labelled: Labelled, progress: Progress, features: Any = None, relatives: bool = False, test: Labelled | None = None, **options: Any
+    labelled: Labelled,
+    progress: Progress,
+    features: Any = None,
+    relatives: bool = False,
+    test: Labelled | None = None,
+    **options: Any,
 ) -> tuple[Any, Recipe, Any]:
     from dbp.evaluation.audit import is_unbalanced
     from dbp.evaluation.study import Plan, default_descriptors, prepare
 
     given = {name: value for name, value in options.items() if value is not None}
     plan = Plan(**{name: given.pop(name) for name in vars(Plan()) if name in given})
-    recipe = Recipe(features or default_descriptors(labelled), **{"balanced": is_unbalanced(labelled.labels)} | given)
+    given.setdefault("balanced", is_unbalanced(labelled.labels))
+    recipe = Recipe(features or default_descriptors(labelled), **given)
     needed = plan.cv != "loo" and plan.folds != "random"
     store = EmbeddingStore()
     cohort = prepare(labelled, recipe, needed or relatives, progress, store, test)

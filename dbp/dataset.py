@@ -61,9 +61,9 @@ class Dataset:
         """Scaling sees no label, so it is fitted once, on the whole set."""
         return self.scaler(view, recipe)(self.view(view, recipe))
 
-    def stack(self, recipe: Recipe) -> KernelStack:
+    def stack(self, recipe: Recipe, keep: bool = False) -> KernelStack:
         views = recipe.views()
-        return KernelStack([self.scaled(v, recipe) for v in views], [recipe.kernel(v.descriptor) for v in views])
+        return KernelStack([self.scaled(v, recipe) for v in views], [recipe.kernel(v.descriptor) for v in views], keep)
 
 
 def tabulate(
@@ -119,5 +119,5 @@ def _stored_table(stem: str, name: str) -> np.ndarray:
 def bundled_dataset(name: str) -> Dataset:
     """PDB1075 or PDB186."""
     with np.load(ASSETS / "tables" / BUNDLED[name] / "proteins.npz") as stored:
-        columns = (stored[column] for column in ("ids", "digests", "labels", "families"))
-        return Dataset(name, *columns, values=_StoredTables(BUNDLED[name]))
+        columns = {column: stored[column] for column in ("ids", "digests", "labels", "families")}
+        return Dataset(name, **columns, values=_StoredTables(BUNDLED[name]))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from html import escape
-from typing import Any
+from typing import Any, TypeAlias
 
 from plotly.graph_objects import Figure
 
@@ -19,7 +19,7 @@ class Code:
     text: str
 
 
-Part = str | Code | Table | Figure  # a str is the project's own prose; users' text goes in Code or a Table
+Part: TypeAlias = str | Code | Table | Figure  # a str is the project's own prose; users' text goes in Code or a Table
 
 
 @dataclass(frozen=True)
@@ -40,11 +40,15 @@ _CELL = "border-bottom:1px solid #d8dee4;padding:.3rem .6rem;text-align:left;ver
 
 def table_html(table: Table) -> str:
     def row(tag: str, cells: list[Any]) -> str:
-        texts = ("" if cell is None else f"{cell:.4g}" if isinstance(cell, float) else escape(str(cell)) for cell in cells)
+        texts = (
+            "" if cell is None else f"{cell:.4g}" if isinstance(cell, float) else escape(str(cell)) for cell in cells
+        )
         return "<tr>" + "".join(f'<{tag} style="{_CELL}">{text}</{tag}>' for text in texts) + "</tr>"
 
     rows = row("th", table.header) + "".join(row("td", cells) for cells in table.rows)
-    return f'<div class="scroll"><table style="border-collapse:collapse;font-size:.88rem;width:100%">{rows}</table></div>'
+    return (
+        f'<div class="scroll"><table style="border-collapse:collapse;font-size:.88rem;width:100%">{rows}</table></div>'
+    )
 
 
 def _html(part: Part | tuple[Part, ...]) -> str:
@@ -66,6 +70,7 @@ def to_html(title: str, sections: list[Section]) -> str:
 
     body = "".join(f"<h2>{escape(section.title)}</h2>{''.join(map(_html, section.parts))}" for section in sections)
     return (
-        f'<!doctype html><html lang="en"><head><meta charset="utf-8"><title>{escape(title)}</title><style>{_STYLE}</style>'
+        '<!doctype html><html lang="en"><head><meta'
+        f' charset="utf-8"><title>{escape(title)}</title><style>{_STYLE}</style>'
         f"<script>{get_plotlyjs()}</script></head><body><h1>{escape(title)}</h1>{body}</body></html>"
     )

@@ -26,18 +26,21 @@ def fit_model(
     memberships: np.ndarray | None = None,
     held_out: np.ndarray | None = None,
     progress: Progress = silent,
+    stack: KernelStack | None = None,
 ) -> Model:
     """Probabilities are calibrated on out-of-fold scores: `held_out` if they are at hand, or else from `folds`.
 
     `memberships` scale each protein's C.
     """
-    views, stack = recipe.views(), dataset.stack(recipe)
+    views, stack = recipe.views(), stack or dataset.stack(recipe)
     uses = {"main": list(range(len(views)))}
     without_profile = [i for i, view in enumerate(views) if not DESCRIPTORS[view.descriptor].needs_profile]
     if recipe.needs_profiles and without_profile:
         uses["sequence"] = without_profile
     heads = {
-        head: fit_head(stack, kernels, dataset.labels, recipe, folds, memberships, held_out if head == "main" else None, progress)
+        head: fit_head(
+            stack, kernels, dataset.labels, recipe, folds, memberships, held_out if head == "main" else None, progress
+        )
         for head, kernels in uses.items()
     }
     scalers = [dataset.scaler(view, recipe) for view in views]
@@ -56,12 +59,12 @@ def fit_head(
     held_out: np.ndarray | None = None,
     progress: Progress = silent,
 ) -> Head:
-    """An SVM on some of the stack's kernels. Points in fold -1 have no label, and are left out."""
-    learner, labelled = Learner(stack.only(kernels), labels, memberships), np.flatnonzero(folds >= 0)
+    """An SVM on some of the stack's kernels."""
+    learner = Learner(stack.only(kernels), labels, memberships)
     if held_out is None:
         held_out = learner.cross_validate(folds, recipe, progress).decisions
     progress("Fitting the final model", 0, 1)
-    fitted = learner.fit(labelled, recipe)
+    fitted = learner.fit(learner.everything, recipe)
     weights = np.zeros(len(stack))
     weights[kernels] = fitted.weights
 
@@ -71,13 +74,15 @@ def fit_head(
     axes[landmarks], origin = principal_axes(to_landmarks[landmarks])
 
     # How near the rest of the training set is to a protein whose own fold is taken away.
-    diagonal = sum(w * kernel.diagonal(view) for w, kernel, view in zip(weights, stack.kernels, stack.views, strict=True))
+    diagonal = sum(
+        w * kernel.diagonal(view) for w, kernel, view in zip(weights, stack.kernels, stack.views, strict=True)
+    )
     similarity = similarity_from(to_landmarks.T, np.asarray(diagonal)[landmarks], np.asarray(diagonal))
     nearest = np.where(folds[landmarks, None] == folds, -np.inf, similarity).max(axis=1)
     progress("Fitting the final model", 1, 1)
     return Head(
         Machine(weights, fitted.coefficients, fitted.intercept),
-        fit_calibration(held_out[labelled], labels[labelled]),
+        fit_calibration(held_out, labels),
         held_out,
         float(np.quantile(nearest, _UNFAMILIAR_SHARE)),
         axes,

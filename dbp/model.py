@@ -23,7 +23,7 @@ class Head:
 
     machine: Machine
     calibration: Calibration
-    held_out: np.ndarray  # (training proteins,) out-of-fold decision values; NaN where the label is unknown
+    held_out: np.ndarray  # (training proteins,) out-of-fold decision values
     familiar: float  # a protein whose nearest neighbour is less similar than this is unlike the training set
     axes: np.ndarray  # (training proteins, 2) of the kernel PCA map
     origin: np.ndarray  # (2,)

@@ -39,13 +39,21 @@ def model_bytes(model: Model) -> bytes:
     arrays = {"ids": model.ids, "digests": model.digests, "labels": model.labels}
     for view, scaler, codes in zip(recipe.views(), model.scalers, model.codes, strict=True):
         header["views"][view.name] = {"step": scaler.step}
-        arrays |= {f"{view.name}.offset": scaler.offset, f"{view.name}.factor": scaler.factor, f"{view.name}.codes": codes}
+        arrays |= {
+            f"{view.name}.offset": scaler.offset,
+            f"{view.name}.factor": scaler.factor,
+            f"{view.name}.codes": codes,
+        }
     for name, head in model.heads.items():
-        header["heads"][name] = {"intercept": head.machine.intercept, "familiar": head.familiar} | asdict(head.calibration)
+        header["heads"][name] = {"intercept": head.machine.intercept, "familiar": head.familiar} | asdict(
+            head.calibration
+        )
         arrays |= {f"{name}.weights": head.machine.weights, f"{name}.coefficients": head.machine.coefficients}
         arrays |= {f"{name}.{part}": getattr(head, part) for part in ("held_out", "axes", "origin", "places")}
     buffer = io.BytesIO()
-    np.savez_compressed(buffer, allow_pickle=False, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
+    np.savez_compressed(
+        buffer, allow_pickle=False, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays
+    )
     return buffer.getvalue()
 
 
@@ -74,7 +82,9 @@ def _read(file: Path | IO[bytes], name: str) -> Model:
     try:
         with zipfile.ZipFile(file) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > limits.MODEL_BYTES:
-                raise LimitError(f"{name} unpacks to more than the limit of {limits.MODEL_BYTES // limits.MB:,} MB for a model.")
+                raise LimitError(
+                    f"{name} unpacks to more than the limit of {limits.MODEL_BYTES // limits.MB:,} MB for a model."
+                )
             header = json.loads(_array(archive, "header").tobytes())
             _require(header["format"] == FORMAT and header["version"] >= 1)
             if header["version"] > VERSION:
@@ -109,7 +119,7 @@ def _assemble(header: Mapping[str, Any], archive: zipfile.ZipFile) -> Model:
     def array(key: str, kind: str, *shape: int) -> np.ndarray:
         values = _array(archive, key)
         _require(values.dtype.kind == kind and values.shape == shape)
-        _require(kind != "f" or key.endswith("held_out") or np.isfinite(values).all())
+        _require(kind != "f" or np.isfinite(values).all())
         return values
 
     def number(value: float) -> float:
@@ -129,7 +139,11 @@ def _assemble(header: Mapping[str, Any], archive: zipfile.ZipFile) -> Model:
         codes.append(array(f"{view.name}.codes", "i", n, width))
     heads = {
         name: Head(
-            Machine(array(f"{name}.weights", "f", len(views)), array(f"{name}.coefficients", "f", n), number(facts["intercept"])),
+            Machine(
+                array(f"{name}.weights", "f", len(views)),
+                array(f"{name}.coefficients", "f", n),
+                number(facts["intercept"]),
+            ),
             Calibration(number(facts["slope"]), number(facts["offset"])),
             array(f"{name}.held_out", "f", n),
             number(facts["familiar"]),

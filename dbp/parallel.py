@@ -24,7 +24,9 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def thread_map(work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None) -> Generator[Result, None, None]:
+def thread_map(
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
+) -> Generator[Result, None, None]:
     """Results in order. Work that has not started is dropped when the caller stops reading."""
     with _blas().limit(limits=1, user_api="blas"), ThreadPoolExecutor(threads or cores()) as pool:
         yield from pool.map(work, items)

@@ -38,7 +38,8 @@ def make_profiles(
     """One .pssm file for each protein with a hit. `database` is a BLAST database's name, or a FASTA file."""
     if not all(map(shutil.which, ("psiblast", "makeblastdb", "blastdbcmd"))):
         raise DbpError(
-            "psiblast is not installed. On Debian or Ubuntu: sudo apt install ncbi-blast+. On macOS: brew install blast."
+            "psiblast is not installed. On Debian or Ubuntu: sudo apt install ncbi-blast+. On macOS: brew install"
+            " blast."
         )
     batch, folder = read_proteins(fasta), Path(folder).resolve()
     state = folder / ".dbp"
@@ -90,7 +91,9 @@ def _database(database: Path, state: Path) -> tuple[Path, str]:
         try:  # a bare name may also be found through BLASTDB
             _blast(database.parent, "blastdbcmd", "-db", database.name, "-dbtype", "prot", "-info")
         except (DbpError, OSError) as error:
-            raise DbpError(f"{database} is neither a protein BLAST database nor a FASTA file. Check the path.") from error
+            raise DbpError(
+                f"{database} is neither a protein BLAST database nor a FASTA file. Check the path."
+            ) from error
         return database.parent, database.name
     records = FastaFile(database, streamed=True)
     built = state / f"database-{records.digest[:16]}"
@@ -110,8 +113,26 @@ def _profile(protein: Protein, place: Path, database: str) -> bytes:
     """Empty if there is no hit: psiblast then writes nothing, and still exits with 0."""
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "profile")
-        options = "-num_iterations", str(ROUNDS), "-evalue", str(E_VALUE), "-inclusion_ethresh", str(E_VALUE), "-outfmt", "6"
-        _blast(place, "psiblast", "-db", database, *options, "-out_ascii_pssm", str(path), stdin=f">query\n{protein.sequence}\n")
+        options = (
+            "-num_iterations",
+            str(ROUNDS),
+            "-evalue",
+            str(E_VALUE),
+            "-inclusion_ethresh",
+            str(E_VALUE),
+            "-outfmt",
+            "6",
+        )
+        _blast(
+            place,
+            "psiblast",
+            "-db",
+            database,
+            *options,
+            "-out_ascii_pssm",
+            str(path),
+            stdin=f">query\n{protein.sequence}\n",
+        )
         content = path.read_bytes() if path.exists() else b""
     if content and Profiles([Upload("its output", content)]).attach(protein).profile is None:
         raise DbpError("psiblast's output does not match the sequence.")

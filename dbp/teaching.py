@@ -95,7 +95,7 @@ def kernels_with_noise() -> Ensemble:
     """Three real kernels, and one on random numbers that know nothing of the labels."""
     proteins, recipe = some_proteins(), Recipe(("nmbac", "pssm-dwt", "psepssm"))
     noise = np.random.default_rng(0).normal(size=(len(proteins), 2))
-    matrices = [*(proteins.stack(recipe).matrices or []), VectorKernel("rbf", 0.1)(noise, noise)]
+    matrices = [*proteins.stack(recipe).matrices, VectorKernel("rbf", 0.1)(noise, noise)]
     return Ensemble([*recipe.descriptors, "noise"], Learner(KernelStack.of(matrices), proteins.labels))
 
 
@@ -109,7 +109,11 @@ def accuracy_on_noise(columns: int, kept: int = 20) -> tuple[float, float]:
     def held_out(picked_on: np.ndarray) -> np.ndarray:
         gaps = x[picked_on & (labels == 1)].mean(axis=0) - x[picked_on & (labels == 0)].mean(axis=0)
         best = x[:, np.argsort(-np.abs(gaps))[:kept]]
-        return Learner(KernelStack([best], [VectorKernel("rbf", 0.5 / kept)]), labels).cross_validate(folds, Hyperparameters()).decisions
+        return (
+            Learner(KernelStack([best], [VectorKernel("rbf", 0.5 / kept)]), labels)
+            .cross_validate(folds, Hyperparameters())
+            .decisions
+        )
 
     honest = np.choose(folds, [held_out(folds != fold) for fold in range(5)])
     return measure(labels, held_out(folds >= 0)).acc, measure(labels, honest).acc

@@ -18,7 +18,7 @@ from dbp.recipe import LAMBDA_GRID, Recipe, View
 
 Value = TypeVar("Value")
 
-SCHEMES = {"random": "5 random folds", "family": "5 folds by family", "loo": "Leave-one-out"}
+SCHEMES = {"random": "Random folds", "family": "Folds by family", "loo": "Leave-one-out"}
 
 
 @dataclass
@@ -66,7 +66,7 @@ class Workbench:
         return self._learners.get(_stack_key(recipe), compute)
 
     def folds(self, scheme: str) -> np.ndarray:
-        return self._answers.get(scheme, lambda: make_folds(self.dataset, 5, scheme))
+        return self._answers.get(scheme, lambda: make_folds(self.dataset, kind=scheme))
 
     def _validate(self, learner: Learner, recipe: Recipe, scheme: str) -> HeldOut:
         return learner.leave_one_out(recipe) if scheme == "loo" else learner.cross_validate(self.folds(scheme), recipe)
@@ -77,7 +77,9 @@ class Workbench:
 
     def alone(self, view: View, recipe: Recipe, scheme: str = "random") -> HeldOut:
         def compute() -> HeldOut:
-            return self._validate(Learner(KernelStack.of([self._matrix(view, recipe)]), self.dataset.labels), recipe, scheme)
+            return self._validate(
+                Learner(KernelStack.of([self._matrix(view, recipe)]), self.dataset.labels), recipe, scheme
+            )
 
         return self._answers.get((_view_key(view, recipe), scheme, recipe.C, recipe.balanced), compute)
 

@@ -8,7 +8,9 @@ from dbp.ui import background, widgets
 st.title("The paper, recomputed")
 st.markdown(report.INTRODUCTION)
 with st.container(horizontal=True, vertical_alignment="center"):
-    if st.button("Recompute", icon=":material/refresh:", help="The same as `dbp benchmark -o DIR`. It takes a few minutes."):
+    if st.button(
+        "Recompute", icon=":material/refresh:", help="The same as `dbp benchmark -o DIR`. It takes a few minutes."
+    ):
         background.start("benchmark", lambda progress: report.sections(run_all(progress)), quick=False)
     actions = st.container(horizontal=True, vertical_alignment="center")
 

@@ -46,18 +46,28 @@ quick = len(protein.sequence) < 15_000
 values = remember(
     "feature",
     (protein, name),
-    lambda: background.wait_for(lambda progress: describe([protein], [name], progress=progress), quick) if descriptor.checkpoint else describe([protein], [name]),
+    lambda: (
+        background.wait_for(lambda progress: describe([protein], [name], progress=progress), quick)
+        if descriptor.checkpoint
+        else describe([protein], [name])
+    ),
 ).values[name][0]
 choice = st.selectbox(picture.choice, list(picture.options), picture.default, width=200) if picture.options else None
 class_names = ("Negatives", "Positives") if compared == datasets.YOURS else ("Non-binders", "Binders")
-for figure in picture.draw(Subject(protein, name, values, reference, class_names), picture.options.index(choice) if choice else 0):
+for figure in picture.draw(
+    Subject(protein, name, values, reference, class_names), picture.options.index(choice) if choice else 0
+):
     widgets.chart(figure)
 
 with st.container(horizontal=True):
     header = feature_header(name)
-    widgets.table_download("This protein's values", f"{name}.tsv", header, lambda: [[protein.id, *values.astype(float).round(7).tolist()]])
+    widgets.table_download(
+        "This protein's values", f"{name}.tsv", header, lambda: [[protein.id, *values.astype(float).round(7).tolist()]]
+    )
     if descriptor.checkpoint is None and len(batch.proteins) <= MOST_LISTED:
         records = batch.proteins
-        widgets.table_download("All loaded proteins", f"{name}-all.tsv", header, lambda: feature_rows(records, name, None, lambda _: None))
+        widgets.table_download(
+            "All loaded proteins", f"{name}-all.tsv", header, lambda: feature_rows(records, name, None, lambda _: None)
+        )
     else:
         st.caption(f"For all your proteins: `dbp features FASTA --feature {name} -o OUT.tsv`")

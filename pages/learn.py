@@ -12,7 +12,18 @@ LESSONS = {
     "Judging": judging,
 }
 
-name = st.segmented_control("Lesson", list(LESSONS), default="Similarity", required=True, key="lesson", label_visibility="collapsed", **widgets.IN_URL) or "Similarity"
+name = (
+    st.segmented_control(
+        "Lesson",
+        list(LESSONS),
+        default="Similarity",
+        required=True,
+        key="lesson",
+        label_visibility="collapsed",
+        **widgets.IN_URL,
+    )
+    or "Similarity"
+)
 lesson = LESSONS[name]
 st.markdown(f"### {list(LESSONS).index(name) + 1}. {lesson.TITLE}\n{lesson.IDEA}")
 controls, picture = st.columns([1, 3], gap="medium")

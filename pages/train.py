@@ -8,7 +8,9 @@ from dbp.ui import background, datasets, inputs, training, widgets
 from dbp.ui.frame import page, refusal
 
 st.title("Train on your own proteins")
-st.markdown("Any yes-or-no property will do. You get an audit of the data, a model, and a report that a reviewer can check.")
+st.markdown(
+    "Any yes-or-no property will do. You get an audit of the data, a model, and a report that a reviewer can check."
+)
 
 st.subheader("1. Labelled proteins")
 try:
@@ -21,7 +23,12 @@ if own := background.follow("audit"):
     st.text(own.cohort.labelled.name)
     widgets.show(audit_table(own.cohort.findings))
     with st.container(horizontal=True):
-        st.page_link(page("tune"), label="Explore this set in Tune", icon=":material/tune:", query_params={"data": datasets.YOURS})
+        st.page_link(
+            page("tune"),
+            label="Explore this set in Tune",
+            icon=":material/tune:",
+            query_params={"data": datasets.YOURS},
+        )
         st.page_link(page("features"), label="See its descriptors in Features", icon=":material/bar_chart:")
     st.subheader("3. Train")
     training.fit_step(own)

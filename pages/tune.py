@@ -28,8 +28,14 @@ with st.spinner("Cross-validating"):
 metrics = measure(labels, held_out.decisions)
 
 sampled = f", sampled from {len(workbench.whole):,}" if workbench.whole is not workbench.dataset else ""
-fitted = "the kernel is held fixed, so its weights saw every label" if scheme == "loo" else "weights are fitted inside each fold"
-st.caption(f"{name}: {len(labels):,} proteins{sampled}. {SCHEMES[scheme]}; {fitted}. λ = {recipe.lam:.2f}, C = {recipe.C:g}.")
+fitted = (
+    "the kernel is held fixed, so its weights saw every label"
+    if scheme == "loo"
+    else f"weights are fitted inside each of the {workbench.folds(scheme).max() + 1}"
+)
+st.caption(
+    f"{name}: {len(labels):,} proteins{sampled}. {SCHEMES[scheme]}; {fitted}. λ = {recipe.lam:.2f}, C = {recipe.C:g}."
+)
 if recipe.family == "sigmoid":
     st.warning(INDEFINITE_NOTE)
 widgets.metric_row(metrics)
@@ -48,20 +54,40 @@ with right:
 left, right = st.columns(2, gap="medium")
 with left:
     (tn, fp), (fn, tp) = confusion(labels, held_out.decisions >= 0).tolist()
-    widgets.show(Table(["Confusion matrix", "Called positive", "Called negative"], [["Positives", tp, fn], ["Negatives", fp, tn]], wrap=True))
+    widgets.show(
+        Table(
+            ["Confusion matrix", "Called positive", "Called negative"],
+            [["Positives", tp, fn], ["Negatives", fp, tn]],
+            wrap=True,
+        )
+    )
 with right, st.container(horizontal=True):
     if st.button("Pin this run", icon=":material/push_pin:"):
-        changed = [f"gamma {n} 2^{g:g}" for n, g in recipe.log2_gammas.items() if g != Recipe(family=recipe.family).log2_gamma(n)]
+        changed = [
+            f"gamma {n} 2^{g:g}"
+            for n, g in recipe.log2_gammas.items()
+            if g != Recipe(family=recipe.family).log2_gamma(n)
+        ]
         changed += [f"lag {n} {lag}" for n, lag in recipe.lags.items() if lag != Recipe().lag(n)]
         run = {"Pin": pinned[-1]["Pin"] + 1 if pinned else 1, "λ": recipe.lam, "C": recipe.C}
         run |= {title: round(getattr(metrics, key), 3) for key, title in NAMES.items()}
-        run |= {"Settings": ", ".join([name, SCHEMES[scheme], recipe.family, recipe.weighting, *recipe.descriptors, *changed])}
+        run |= {
+            "Settings": ", ".join(
+                [name, SCHEMES[scheme], recipe.family, recipe.weighting, *recipe.descriptors, *changed]
+            )
+        }
         pinned[:] = [*pinned[1 - MOST_PINNED :], run | {"curve": (labels, held_out.decisions)}]
         st.rerun()
-    if st.button("Search gamma, C and λ", icon=":material/manage_search:", help="The paper's grids, nested in the folds. It takes a minute or two."):
+    if st.button(
+        "Search gamma, C and λ",
+        icon=":material/manage_search:",
+        help="The paper's grids, nested in the folds. It takes a minute or two.",
+    ):
         tuning.start_search(workbench, recipe, scheme)
     use = st.button("Use this model", type="primary")
-    st.caption("Settings picked by eye on these folds look a little better than they are. The search reports a nested figure.")
+    st.caption(
+        "Settings picked by eye on these folds look a little better than they are. The search reports a nested figure."
+    )
 if use:
     tuning.use_model(workbench, recipe, scheme, own)
 tuning.show_search(workbench)

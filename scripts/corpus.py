@@ -31,7 +31,9 @@ def _candidates() -> set[str]:
 @cache
 def _tests() -> set[str]:
     chains = [protein for protein, _ in public_data.binding_sites("test_129")]
-    return _sequences(public_data.uniswiss("test")[0], public_data.pdb("pdb186")[0], public_data.ecoli_proteome(), chains)
+    return _sequences(
+        public_data.uniswiss("test")[0], public_data.pdb("pdb186")[0], public_data.ecoli_proteome(), chains
+    )
 
 
 @cache
@@ -49,26 +51,24 @@ def families() -> dict[str, str]:
 class Entry:
     protein: Protein
     binds_dna: bool
-    binds_rna: bool | None  # None where no source says
+    binds_rna: bool  # a protein that no source lists as an RNA binder counts as a non-binder
     source: str
     family: str
 
 
 @cache
 def training_set() -> list[Entry]:
-    """UniSwiss train, PDB1075, and one short protein from each further family in the other sets."""
+    """UniSwiss train, PDB1075, Train_573, and one short protein from each further family in the other sets."""
     dna, rna = (_sequences(*map(_extra, names)) for names in (DNA_SETS, RNA_SETS))
     swiss, swiss_labels = public_data.uniswiss("train")
     dna |= {protein.sequence for protein, label in zip(swiss, swiss_labels, strict=True) if label}
     negatives = {protein.sequence for protein, label in zip(swiss, swiss_labels, strict=True) if not label}
     dna_ids = {protein.id for name in DNA_SETS for protein in _extra(name)}
     rna_ids = {protein.id for name in RNA_SETS for protein in _extra(name)}
-    rna_free = _sequences(_extra("yu_neither"), _extra("yu_dna")) | dna
     chosen: dict[str, Entry] = {}
 
     def entry(protein: Protein, binds_dna: bool, source: str) -> Entry:
-        in_rna = protein.sequence in rna or protein.id in rna_ids
-        binds_rna = True if in_rna else False if protein.sequence in rna_free else None
+        binds_rna = protein.sequence in rna or protein.id in rna_ids
         return Entry(protein, binds_dna, binds_rna, source, families()[digest(protein.sequence)])
 
     # UniSwiss keeps its published split, less E. coli, repeats of a test protein and PDB186's relatives.
@@ -81,19 +81,23 @@ def training_set() -> list[Entry]:
         if not disputed and not in_test and len(protein.sequence) <= LONGEST_UNISWISS:
             chosen.setdefault(protein.sequence, entry(protein, bool(label), "UniSwiss"))
 
-    for protein, label in zip(*public_data.pdb("pdb1075"), strict=True):
-        if digest(protein.sequence) not in relatives_of_tests():
-            chain = replace(protein, id=protein.id.split("|")[0])
-            chosen.setdefault(protein.sequence, entry(chain, bool(label), "PDB1075"))
+    def add_chain(chain: Protein, binds_dna: bool, source: str) -> None:
+        if digest(chain.sequence) not in relatives_of_tests():
+            chosen.setdefault(chain.sequence, entry(replace(chain, id=chain.id.split("|")[0]), binds_dna, source))
 
-    covered = {(known.family, known.binds_dna, bool(known.binds_rna)) for known in chosen.values()}
+    for protein, label in zip(*public_data.pdb("pdb1075"), strict=True):
+        add_chain(protein, bool(label), "PDB1075")
+
+    covered = {(known.family, known.binds_dna, known.binds_rna) for known in chosen.values()}
     for name in RNA_SETS + DNA_SETS + OTHER_SETS:
         for protein in sorted(_extra(name), key=lambda protein: digest(protein.sequence)):
             new = entry(protein, protein.sequence in dna or protein.id in dna_ids, name)
-            kind = (new.family, new.binds_dna, bool(new.binds_rna))
+            kind = (new.family, new.binds_dna, new.binds_rna)
             disputed = new.binds_dna and (name in OTHER_SETS or protein.sequence in negatives)
             related = digest(protein.sequence) in relatives_of_tests()
             if not (disputed or related or kind in covered) and len(protein.sequence) <= LONGEST_ADDED:
                 covered.add(kind)
                 chosen.setdefault(protein.sequence, new)
+    for protein, _ in public_data.binding_sites("train_573"):
+        add_chain(protein, True, "Train_573")
     return list(chosen.values())

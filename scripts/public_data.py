@@ -7,12 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
+from dbp.esm.store import EmbeddingStore
 from dbp.io.fasta import FastaFile
+from dbp.io.labels import Labelled, read_labelled
 from dbp.protein import Protein
 
 ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("DBP_DATA", ROOT.parent / "shared" / "data"))
 WORK = Path(os.environ.get("DBP_WORK", ROOT / ".work"))
+STORE = EmbeddingStore(WORK / "embeddings")
 
 
 @cache
@@ -52,3 +55,10 @@ def binding_sites(name: str) -> list[tuple[Protein, np.ndarray]]:
     lines = (DATA / "binding_sites" / f"{name}.txt").read_text().split()
     records = zip(lines[::3], lines[1::3], lines[2::3], strict=True)
     return [(Protein(header[1:], sequence), np.array(list(marks), int)) for header, sequence, marks in records]
+
+
+def pdb_with_profiles(name: str) -> Labelled:
+    folder = DATA / name
+    return read_labelled(
+        positive=folder / "positive.fasta", negative=folder / "negative.fasta", pssm=folder / "pssm.tar.gz"
+    )

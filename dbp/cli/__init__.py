@@ -21,7 +21,9 @@ class _Commands(click.Group):
             sys.exit(1)
         except OSError as error:
             where = f" ({error.filename})" if error.filename else ""
-            raise click.ClickException(printable(f"{error.strerror or error}{where}. No output was replaced.")) from error
+            raise click.ClickException(
+                printable(f"{error.strerror or error}{where}. No output was replaced.")
+            ) from error
         except MemoryError as error:
             raise click.ClickException("Out of memory. Close other programs, or split the input.") from error
 

@@ -27,8 +27,12 @@ def _use_weights(context: click.Context, option: click.Parameter, folder: str | 
 
 PATH = click.Path(path_type=Path)
 fasta_argument = click.argument("fasta", type=PATH, callback=_path)
-table_option = click.option("-o", "--output", type=PATH, required=True, callback=_path, help="A .tsv, .csv or .xlsx file, or -.")
-pssm_option = click.option("--pssm", type=PATH, multiple=True, help="A PSI-BLAST profile, folder or archive. Repeatable.")
+table_option = click.option(
+    "-o", "--output", type=PATH, required=True, callback=_path, help="A .tsv, .csv or .xlsx file, or -."
+)
+pssm_option = click.option(
+    "--pssm", type=PATH, multiple=True, help="A PSI-BLAST profile, folder or archive. Repeatable."
+)
 weights_option = click.option(
     "--weights",
     type=click.Path(exists=True, file_okay=False, resolve_path=True),
@@ -58,7 +62,9 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[str | Path | 
         if is_stream(output):
             continue
         if output.resolve() in taken:
-            raise DbpError(f"{output} is also an input or another output, and would be overwritten. Choose another name.")
+            raise DbpError(
+                f"{output} is also an input or another output, and would be overwritten. Choose another name."
+            )
         if not os.access(output.resolve().parent, os.W_OK):
             raise DbpError(f"The folder of {output} does not exist or cannot be written to.")
         taken.add(output.resolve())
@@ -77,7 +83,9 @@ def progress_bars() -> Iterator[Progress]:
                 bar.close()
             layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} left"
             pause = 0.3 if sys.stderr.isatty() else 5
-            bars.append(tqdm(desc=stage, total=total, initial=done, bar_format=layout, delay=1, mininterval=pause, smoothing=0))
+            bars.append(
+                tqdm(desc=stage, total=total, initial=done, bar_format=layout, delay=1, mininterval=pause, smoothing=0)
+            )
         bars[-1].update(done - bars[-1].n)
 
     try:

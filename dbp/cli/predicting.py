@@ -6,12 +6,26 @@ from typing import Any
 
 import click
 
-from dbp.cli.console import PATH, check_outputs, fasta_argument, note, printable, progress_bars, pssm_option, table_option, weights_option
+from dbp.cli.console import (
+    PATH,
+    check_outputs,
+    fasta_argument,
+    note,
+    printable,
+    progress_bars,
+    pssm_option,
+    table_option,
+    weights_option,
+)
 from dbp.errors import DbpError
 
 model_option = click.option("--model", default="default", help="default, accurate, paper, or a saved .npz file.")
-share_option = click.option("--share", default=0.5, help="The share of binders to expect: about 0.1 in a whole proteome.")
-threshold_option = click.option("--threshold", default=0.5, help="The probability from which a protein is called a binder.")
+share_option = click.option(
+    "--share", default=0.5, help="The share of binders to expect: about 0.1 in a whole proteome."
+)
+threshold_option = click.option(
+    "--threshold", default=0.5, help="The probability from which a protein is called a binder."
+)
 
 
 @click.command()
@@ -46,10 +60,19 @@ def predict(
     with progress_bars() as progress:
         tally = predict_to_files(fasta, output, loaded, calling, pssm, sites, regions, scheduler, progress, note)
     expected = loaded.expected(threshold, share, "sequence" if not pssm and "sequence" in loaded.heads else "main")
-    note(f"Scored {tally.scored:,} of {tally.records:,} records with {loaded.name}; {tally.positive:,} are called positive.")
-    note(f"If {share:.0%} are truly positive, expect precision {expected.precision:.0%} and recall {expected.recall:.0%}.")
+    note(
+        f"Scored {tally.scored:,} of {tally.records:,} records with {loaded.name}; {tally.positive:,} are called"
+        " positive."
+    )
+    note(
+        f"If {share:.0%} are truly positive, expect precision {expected.precision:.0%} and recall"
+        f" {expected.recall:.0%}."
+    )
     if loaded.predicts_dna_binding and tally.looks_like_a_proteome(share):
-        note("This looks like a whole proteome, where about a tenth bind DNA: --share 0.1 gives probabilities that hold there.")
+        note(
+            "This looks like a whole proteome, where about a tenth bind DNA: --share 0.1 gives probabilities that hold"
+            " there."
+        )
 
 
 @click.command()
@@ -86,7 +109,9 @@ def explain(
 
     check_outputs([chimerax], [fasta, *pssm, model])
     batch = read_proteins(fasta, pssm)
-    chosen = [p for p in batch.proteins if wanted in (None, p.id)] or [p for p in batch.proteins if wanted in p.id.split("|")]
+    chosen = [p for p in batch.proteins if wanted in (None, p.id)] or [
+        p for p in batch.proteins if wanted in p.id.split("|")
+    ]
     if len(chosen) != 1:
         raise DbpError(f"Name one protein of {fasta} with --id, such as {batch.proteins[0].id}.")
     with progress_bars() as progress:
@@ -95,7 +120,9 @@ def explain(
         facts = results.explain(prediction)
         if edit:
             compared = results.what_if(prediction, edit, progress)
-            facts["variant"] = results.explain(compared.variant) | {"original_probability": results.probability(compared.original)}
+            facts["variant"] = results.explain(compared.variant) | {
+                "original_probability": results.probability(compared.original)
+            }
             note(CAVEAT)
     if chimerax:
         sites.require_sites(results.model)
@@ -106,7 +133,9 @@ def explain(
 def _in_words(facts: dict[str, Any]) -> list[str]:
     lines = [f"{facts['id']}: probability {facts['probability']} ({facts['model']})", *filter(None, [facts["note"]])]
     lines += [f"RNA binding: {facts['rna_probability']}"] if "rna_probability" in facts else []
-    lines += [f"Likely region: {region['start']}-{region['end']} (peak {region['peak']})" for region in facts["regions"]]
+    lines += [
+        f"Likely region: {region['start']}-{region['end']} (peak {region['peak']})" for region in facts["regions"]
+    ]
     lines += ["", f"Decision value {facts['decision']:+.3f}, the sum of:"]
     lines += [f"  {kernel['share']:+.3f}  {kernel['title']}" for kernel in facts["kernels"]]
     lines += [f"  {facts['intercept']:+.3f}  Intercept", "", "Nearest training proteins (similarity, label):"]
@@ -136,7 +165,11 @@ def features(fasta: Path, feature: str, output: Path, pssm: tuple[Path, ...], la
         note(text)
     try:
         with progress_bars() as progress:
-            save_table(output, header, feature_rows(map(profiles.attach, records), feature, lag, note, progress, records.residues))
+            save_table(
+                output,
+                header,
+                feature_rows(map(profiles.attach, records), feature, lag, note, progress, records.residues),
+            )
     finally:
         for text in profiles.leftover_notes():
             note(text)

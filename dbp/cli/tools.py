@@ -27,12 +27,16 @@ def app(port: int | None, address: str, host_name: tuple[str, ...], streamlit_op
     options = [f"--server.address={address}", *(f"--server.allowedHosts={host}" for host in sorted(hosts))]
     options += [f"--server.port={port}"] if port else []
     os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # glibc would otherwise keep freed memory for each thread
-    os.execv(sys.executable, [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), *options, *streamlit_options])
+    os.execv(
+        sys.executable, [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), *options, *streamlit_options]
+    )
 
 
 @click.command()
 @fasta_argument
-@click.option("--database", type=PATH, required=True, help="A protein BLAST database, or a FASTA file to build one from.")
+@click.option(
+    "--database", type=PATH, required=True, help="A protein BLAST database, or a FASTA file to build one from."
+)
 @click.option("-o", "--output", type=PATH, required=True, help="The folder for the profiles.")
 @click.option("--jobs", type=click.IntRange(1), help="Searches at once; one for each core if not given.")
 def pssm(fasta: Path, database: Path, output: Path, jobs: int | None) -> None:

@@ -23,12 +23,12 @@ _INPUTS = ("fasta", "positive", "negative", "labels", "positive_label", "label_c
 def _folds(context: click.Context, option: click.Parameter, text: str | None) -> int | str | None:
     if text is None or text.lower() == "loo":
         return text and "loo"
-    return int(click.IntRange(2).convert(text, option, context))
+    return int(click.IntRange(2)(text, option, context))
 
 
 def _by_descriptor(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, float] | None:
-    kind = click.INT if option.name == "lags" else click.FLOAT
-    return {name: kind.convert(value, option, context) for name, _, value in (p.partition("=") for p in pairs)} or None
+    kind: click.ParamType = click.INT if option.name == "lags" else click.FLOAT
+    return {name: kind(value, option, context) for name, _, value in (p.partition("=") for p in pairs)} or None
 
 
 def _study_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -45,8 +45,17 @@ def _study_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--weighting", help="cka (the default), literal or equal."),
         click.option("--lambda", "lam", type=float, help="From 0 to 1; 0.8 if not given."),
         click.option("-C", "C", type=float, help="The SVM's cost of errors; 2 if not given."),
-        click.option("--gamma", "log2_gammas", multiple=True, callback=_by_descriptor, metavar="NAME=LOG2", help="Such as mcd=-5."),
-        click.option("--lag", "lags", multiple=True, callback=_by_descriptor, metavar="NAME=LAG", help="Such as nmbac=30."),
+        click.option(
+            "--gamma",
+            "log2_gammas",
+            multiple=True,
+            callback=_by_descriptor,
+            metavar="NAME=LOG2",
+            help="Such as mcd=-5.",
+        ),
+        click.option(
+            "--lag", "lags", multiple=True, callback=_by_descriptor, metavar="NAME=LAG", help="Such as nmbac=30."
+        ),
         click.option("--balanced/--unbalanced", default=None, help="Class weights; on if a class is under 40%."),
         click.option("--cv", callback=_folds, metavar="K|loo", help="The number of folds (5), or loo."),
         click.option("--folds", type=click.Choice(["family", "random"]), help="By family if there are relatives."),
@@ -65,7 +74,10 @@ def _read(options: dict[str, Any], outputs: list[Path | None], others: list[Any]
     from dbp.io.labels import read_labelled
 
     inputs = {name: options.pop(name) for name in _INPUTS}
-    check_outputs(outputs, [*inputs["fasta"], *inputs["positive"], *inputs["negative"], *inputs["pssm"], inputs["labels"], *others])
+    check_outputs(
+        outputs,
+        [*inputs["fasta"], *inputs["positive"], *inputs["negative"], *inputs["pssm"], inputs["labels"], *others],
+    )
     return read_labelled(**inputs)
 
 
@@ -75,7 +87,9 @@ def _finish(study: "Study", report: Path | None, as_json: bool) -> None:
     from dbp.evaluation.metrics import NAMES
     from dbp.recipe import weights_by_descriptor
 
-    for text in study.labelled.notes + study.notes + [f"Audit: {f.check}: {f.result}" for f in study.findings if f.warning]:
+    for text in (
+        study.labelled.notes + study.notes + [f"Audit: {f.check}: {f.result}" for f in study.findings if f.warning]
+    ):
         note(text)
     if study.recipe.family == "sigmoid":
         note(INDEFINITE_NOTE)
@@ -99,7 +113,10 @@ def _finish(study: "Study", report: Path | None, as_json: bool) -> None:
 @_study_options
 @click.option("--model", help="Score this model (a name or a file) on the set, instead of cross-validating.")
 def evaluate(model: str | None, report: Path | None, as_json: bool, **options: Any) -> None:
-    """Cross-validate on labelled proteins: --positive and --negative, or FASTA with labels in its headers or in --labels."""
+    """Cross-validate on labelled proteins.
+
+    Give --positive and --negative; or FASTA, with labels in its headers or in the table --labels.
+    """
     from dbp import api
 
     labelled = _read(options, [report], [model])
@@ -113,11 +130,18 @@ def evaluate(model: str | None, report: Path | None, as_json: bool, **options: A
 
 @click.command()
 @_study_options
-@click.option("--test-positive", type=PATH, multiple=True, help="With --test-negative: a test set, audited and scored last.")
+@click.option(
+    "--test-positive", type=PATH, multiple=True, help="With --test-negative: a test set, audited and scored last."
+)
 @click.option("--test-negative", type=PATH, multiple=True)
 @click.option("-o", "--output", type=PATH, required=True, help="The model file to write (.npz).")
 def train(
-    output: Path, test_positive: tuple[Path, ...], test_negative: tuple[Path, ...], report: Path | None, as_json: bool, **options: Any
+    output: Path,
+    test_positive: tuple[Path, ...],
+    test_negative: tuple[Path, ...],
+    report: Path | None,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Train a model on labelled proteins, for any yes-or-no property. Inputs are as for evaluate."""
     from dbp import api

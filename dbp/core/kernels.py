@@ -20,6 +20,10 @@ class Kernel(ABC):
     def __call__(self, x: np.ndarray, z: np.ndarray) -> np.ndarray:
         """The (n, m) matrix for (n, d) and (m, d) arrays."""
 
+    def diagonal(self, x: np.ndarray) -> np.ndarray:
+        """Each row's value with itself."""
+        return np.array([self(row, row).item() for row in x[:, None]])
+
     def then(self, function: Callable[[np.ndarray], np.ndarray]) -> "Kernel":
         """Apply a further function to every value. `is_positive_semidefinite` tells whether it is still a kernel."""
         return Composed(function, (self,))

@@ -36,7 +36,7 @@ def leave_one_out(kernel: np.ndarray, labels: np.ndarray, costs: np.ndarray, pro
 
 
 class _Tableau:
-    """Outputs (c of the free points, r of the others) as a linear function of inputs (r of the free, c of the others)."""
+    """Outputs (c of the free points, r of the others) as linear in the inputs (r of the free, c of the others)."""
 
     def __init__(self, kernel: np.ndarray, labels: np.ndarray, costs: np.ndarray, coefficients: np.ndarray) -> None:
         self.signs = 2.0 * labels - 1
@@ -45,7 +45,7 @@ class _Tableau:
         self.was_free = self.state == _FREE
         free, bound = np.flatnonzero(self.was_free), np.flatnonzero(~self.was_free)
 
-        ridge = 1e-9 * np.abs(kernel.diagonal()).mean()  # lets repeated points be free together
+        ridge = 1e-9 * max(kernel.max(), -kernel.min())  # lets repeated points be free together
         bordered = np.pad(kernel[np.ix_(free, free)] + ridge * np.eye(len(free)), (0, 1), constant_values=1)
         bordered[-1, -1] = 0
         inverse = np.linalg.inv(bordered)

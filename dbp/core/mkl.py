@@ -13,8 +13,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import nnls
 
-from dbp.core.stack import KernelStack
 from dbp.core.settings import WEIGHTINGS
+from dbp.core.stack import KernelStack
 
 
 @dataclass(frozen=True)

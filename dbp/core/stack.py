@@ -13,19 +13,22 @@ _BLOCK_VALUES = 12_000_000
 class KernelStack:
     """Kernel i reads `views[i]`. A small stack is computed once; a large one a block of rows at a time, when asked."""
 
-    def __init__(
-        self, views: Sequence[np.ndarray], kernels: Sequence[Kernel], matrices: Sequence[np.ndarray] | None = None
-    ) -> None:
+    def __init__(self, views: Sequence[np.ndarray], kernels: Sequence[Kernel], keep: bool = False) -> None:
+        """`keep` computes a large stack once too: faster, for a matrix of memory for each kernel."""
         self.views, self.kernels = views, kernels
-        self.size = len((matrices or views)[0])
-        if matrices is None and self.size <= KEPT_POINTS:
-            matrices = [kernel(view, view) for view, kernel in zip(views, kernels, strict=True)]
-        self.matrices = matrices
+        pairs = zip(views, kernels, strict=True)
+        self.matrices = [kernel(view, view) for view, kernel in pairs if keep or len(view) <= KEPT_POINTS]
 
     @classmethod
     def of(cls, matrices: Sequence[np.ndarray]) -> "KernelStack":
         """A stack of ready (n, n) matrices."""
-        return cls([], [], matrices)
+        stack = cls([], [])
+        stack.matrices = list(matrices)
+        return stack
+
+    @property
+    def size(self) -> int:
+        return len((self.matrices or self.views)[0])
 
     def __len__(self) -> int:
         return len(self.matrices or self.kernels)

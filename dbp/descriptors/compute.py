@@ -34,7 +34,9 @@ def describe(
     values = {}
     for row in rows:
         lag = (lags or {}).get(row.name, row.lag)
-        table = values[row.name] = np.full((len(proteins), row.width(lag)), np.nan, np.float32 if row.checkpoint else float)
+        table = values[row.name] = np.full(
+            (len(proteins), row.width(lag)), np.nan, np.float32 if row.checkpoint else float
+        )
         for index, protein in enumerate(proteins):
             subject = protein.profile if row.needs_profile else protein.sequence
             if row.checkpoint:

@@ -50,4 +50,6 @@ def feature_rows(
         done, described = done + size, described + len(usable)
         progress("Computing descriptors", done, residues)
     if not described:
-        raise DbpError(f"{name} needs profiles, and no protein has one that matches its sequence. Give them with --pssm.")
+        raise DbpError(
+            f"{name} needs profiles, and no protein has one that matches its sequence. Give them with --pssm."
+        )

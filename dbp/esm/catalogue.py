@@ -43,8 +43,15 @@ SMALL = Checkpoint(
     136,
     480,
     (11, 12),
-    (Pooling("mean", 6, "a"), Pooling("mean", 10, "b"), Pooling("max", 10, "c")),
-    (Pooling("sites", 6, "d"), Pooling("sites", 12, "e")),
+    (
+        Pooling("mean", 8, "Overall character of the protein"),
+        Pooling("mean", 12, "Overall amino-acid preferences"),
+        Pooling("max", 6, "Strongest local motifs"),
+    ),
+    (
+        Pooling("sites", 8, "Character of the likely binding residues"),
+        Pooling("sites", 11, "Preferences at the likely binding residues"),
+    ),
 )
 LARGE = Checkpoint(
     "esm-large",

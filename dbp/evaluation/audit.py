@@ -39,7 +39,8 @@ def audit(labelled: Labelled, families: np.ndarray | None) -> list[Finding]:
         Finding("Duplicates", f"{copies:,} proteins repeat another's sequence; copies share a fold.", copies > 0),
         Finding(
             "Conflicting labels",
-            f"{len(labelled.conflicts):,} proteins are labelled both ways, and were left out{_such_as(labelled.conflicts)}.",
+            f"{len(labelled.conflicts):,} proteins are labelled both ways, and were left"
+            f" out{_such_as(labelled.conflicts)}.",
             bool(labelled.conflicts),
         ),
         Finding(
@@ -57,7 +58,10 @@ def audit(labelled: Labelled, families: np.ndarray | None) -> list[Finding]:
     if families is not None:
         sizes = Counter(families.tolist()).values()
         related = sum(size for size in sizes if size > 1)
-        text = f"{related:,} proteins have a relative at 30% identity: {len(sizes):,} families, the largest of {max(sizes):,}."
+        text = (
+            f"{related:,} proteins have a relative at 30% identity: {len(sizes):,} families, the largest of"
+            f" {max(sizes):,}."
+        )
         findings.append(Finding("Relatives", text, related > 0))
     return findings
 
@@ -65,7 +69,9 @@ def audit(labelled: Labelled, families: np.ndarray | None) -> list[Finding]:
 def audit_overlap(test: Labelled, shared: np.ndarray, hits: Hits | None) -> list[Finding]:
     """`shared` marks the test proteins that are in training, and `hits` lead from test to training proteins."""
     ids = [protein.id for protein, seen in zip(test.proteins, shared, strict=True) if seen]
-    text = f"{len(ids):,} of the {len(shared):,} test proteins are in the training set, letter for letter{_such_as(ids)}."
+    text = (
+        f"{len(ids):,} of the {len(shared):,} test proteins are in the training set, letter for letter{_such_as(ids)}."
+    )
     findings = [Finding("Overlap", text, bool(ids))]
     if hits is not None:
         relatives = len(set(hits.queries[hits.related].tolist()) - set(np.flatnonzero(shared).tolist()))

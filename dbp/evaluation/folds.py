@@ -25,8 +25,12 @@ def most_folds(dataset: Dataset, kind: str) -> int:
     return min(len(set(groups[dataset.labels == label])) for label in (0, 1))
 
 
-def make_folds(dataset: Dataset, count: int = 5, kind: str = "random", seed: int = 0) -> np.ndarray:
-    """A fold number for each protein, with each class spread as evenly as the groups allow."""
+def make_folds(dataset: Dataset, count: int | None = None, kind: str = "random", seed: int = 0) -> np.ndarray:
+    """A fold number for each protein, with each class spread as evenly as the groups allow.
+
+    With no `count` there are five folds, or as many as a small set allows.
+    """
+    count = max(min(5, most_folds(dataset, kind)), 2) if count is None else count
     if count < 2:
         raise DbpError(f"Cross-validation needs at least 2 folds, not {count}.")
     if (possible := most_folds(dataset, kind)) < count:

@@ -65,7 +65,7 @@ def average_precision(labels: np.ndarray, scores: np.ndarray) -> float:
 
 def sensitivity_at(specificity: float, labels: np.ndarray, scores: np.ndarray) -> float:
     false, true = roc_curve(labels, scores)
-    return float(true[false <= 1 - specificity].max())
+    return float(true[false <= 1 - specificity + 1e-12].max())
 
 
 def calibration_error(labels: np.ndarray, probabilities: np.ndarray) -> float:
@@ -81,7 +81,9 @@ def measure(labels: np.ndarray, scores: np.ndarray, threshold: float = 0.0) -> M
     return Metrics(*rates, auc(labels, scores), average_precision(labels, scores), len(labels))
 
 
-def bootstrap(statistic: Callable[[np.ndarray], np.ndarray | float], groups: np.ndarray, draws: int = 500) -> np.ndarray:
+def bootstrap(
+    statistic: Callable[[np.ndarray], np.ndarray | float], groups: np.ndarray, draws: int = 500
+) -> np.ndarray:
     """The 95% interval (2, ...) of statistic(rows), resampling whole groups, since relatives are not independent."""
     names, group_of = np.unique(groups, return_inverse=True)
     rng, rows = np.random.default_rng(0), np.arange(len(groups))
@@ -89,7 +91,9 @@ def bootstrap(statistic: Callable[[np.ndarray], np.ndarray | float], groups: np.
     return np.nanquantile([statistic(rows.repeat(count[group_of])) for count in copies], [0.025, 0.975], axis=0)
 
 
-def intervals(labels: np.ndarray, scores: np.ndarray, groups: np.ndarray, threshold: float = 0.0) -> dict[str, list[float]]:
+def intervals(
+    labels: np.ndarray, scores: np.ndarray, groups: np.ndarray, threshold: float = 0.0
+) -> dict[str, list[float]]:
     names = [*NAMES, "average_precision"]
 
     def statistic(rows: np.ndarray) -> np.ndarray:

@@ -19,7 +19,11 @@ _LIBRARIES = ("numpy", "scipy", "scikit-learn", "pyhmmer", "pywavelets", "onnxru
 
 
 def audit_table(findings: list[Finding]) -> Table:
-    return Table(["Check", "Verdict", "Result"], [[f.check, "look" if f.warning else "fine", f.result] for f in findings], wrap=True)
+    return Table(
+        ["Check", "Verdict", "Result"],
+        [[f.check, "look" if f.warning else "fine", f.result] for f in findings],
+        wrap=True,
+    )
 
 
 def results_table(study: Study) -> Table:
@@ -41,41 +45,61 @@ def methods_paragraph(study: Study) -> str:
     sentences = [
         f"{len(labels):,} proteins ({labels.sum():,} positive) were analysed with dbp {__version__}.",
         f"Each was described by {', '.join(recipe.descriptors)}, scaled without reference to labels.",
-        f"{len(recipe.views())} {recipe.family} kernel(s) were {weighting}, following Qian et al. (2021, BMC Bioinformatics "
-        f"22:291), under a support vector machine with C = {recipe.C:g}{' and balanced class weights' * recipe.balanced}.",
+        (
+            f"{len(recipe.views())} {recipe.family} kernel(s) were {weighting}, following Qian et al. (2021, BMC"
+            " Bioinformatics 22:291), under a support vector machine with C ="
+            f" {recipe.C:g}{' and balanced class weights' * recipe.balanced}."
+        ),
     ]
     if plan is None:
-        sentences.append("The model was trained beforehand and was not changed; a probability of 0.5 or more is a positive call.")
+        sentences.append(
+            "The model was trained beforehand and was not changed; a probability of 0.5 or more is a positive call."
+        )
     elif plan.cv == "loo":
         sentences.append("Performance is from leave-one-out, with the kernel weights fitted once on all proteins.")
     else:
         grouping = "keeping together proteins linked by 30% identity over half the shorter one (phmmer)"
         sentences.append(
-            f"Performance is from stratified {plan.cv}-fold cross-validation (seed {plan.seed}), "
-            f"{grouping if plan.folds == 'family' else 'with random folds'}; kernel weights were fitted inside each fold."
+            f"Performance is from stratified {plan.cv}-fold cross-validation (seed {plan.seed}),"
+            f" {grouping if plan.folds == 'family' else 'with random folds'}; kernel weights were fitted inside each"
+            " fold."
         )
     if plan and plan.tune:
         sample = f", on a sample of about {SEARCH_PROTEINS:,} proteins" * (len(labels) > SEARCH_PROTEINS)
         sentences.append(f"Gamma, C and λ were chosen by a grid search nested in each training fold{sample}.")
     if plan and plan.soften:
         sentences.append("Labels disputed by an inner cross-validation were given a lower fuzzy membership.")
-    sentences.append("Intervals are 95% percentile intervals from 500 bootstrap samples of whole families or distinct sequences.")
+    sentences.append(
+        "Intervals are 95% percentile intervals from 500 bootstrap samples of whole families or distinct sequences."
+    )
     return " ".join(sentences + [INDEFINITE_NOTE] * (recipe.family == "sigmoid"))
 
 
 def sections(study: Study, command: str) -> list[Section]:
     recipe, notes = study.recipe, study.notes + study.labelled.notes
     curve_sets = {scores.title: (scores.labels, scores.values) for scores in study.scores.values()}
-    settings = [[name, DESCRIPTORS[name].title, recipe.log2_gamma(name), recipe.lag(name)] for name in recipe.descriptors]
+    settings = [
+        [name, DESCRIPTORS[name].title, recipe.log2_gamma(name), recipe.lag(name)] for name in recipe.descriptors
+    ]
     versions = [f"dbp {__version__}", f"Python {platform.python_version()}", *(f"{n} {version(n)}" for n in _LIBRARIES)]
     return [
-        Section("Results", ["Each figure has its 95% interval.", results_table(study), (curves.roc(curve_sets), curves.precision_recall(curve_sets))]),
+        Section(
+            "Results",
+            [
+                "Each figure has its 95% interval.",
+                results_table(study),
+                (curves.roc(curve_sets), curves.precision_recall(curve_sets)),
+            ],
+        ),
         Section("Audit", [audit_table(study.findings)]),
         Section(
             "Settings and weights",
             [
                 f"Kernel family {recipe.family}, weighting {recipe.weighting}, λ = {recipe.lam:g}, C = {recipe.C:g}.",
-                (Table(["Descriptor", "Meaning", "log2 gamma", "Lag"], settings), curves.weights(recipe, study.weights)),
+                (
+                    Table(["Descriptor", "Meaning", "log2 gamma", "Lag"], settings),
+                    curves.weights(recipe, study.weights),
+                ),
             ],
         ),
         Section(
@@ -85,8 +109,14 @@ def sections(study: Study, command: str) -> list[Section]:
                 Table(["id", "Label", "Probability of that label"], [list(row) for row in study.suspects()]),
             ],
         ),
-        Section("Data", [Code(study.labelled.name), Table(["Notes on the records"], [[note] for note in notes or ["None."]])]),
-        Section("Methods", [methods_paragraph(study), *([Code(command)] if command else []), f"Versions: {', '.join(versions)}."]),
+        Section(
+            "Data",
+            [Code(study.labelled.name), Table(["Notes on the records"], [[note] for note in notes or ["None."]])],
+        ),
+        Section(
+            "Methods",
+            [methods_paragraph(study), *([Code(command)] if command else []), f"Versions: {', '.join(versions)}."],
+        ),
     ]
 
 

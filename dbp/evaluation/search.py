@@ -71,7 +71,9 @@ def nested_search(dataset: Dataset, recipe: Recipe, folds: np.ndarray, progress:
     """The inner folds are the other outer folds, so an SVM trained without two folds serves both."""
     count = int(folds.max()) + 1
     if count > 10 or min(len(set(folds[dataset.labels == label])) for label in (0, 1)) < 3:
-        raise DbpError("The search needs 3 to 10 folds, and both classes in at least 3. Change the folds or add proteins.")
+        raise DbpError(
+            "The search needs 3 to 10 folds, and both classes in at least 3. Change the folds or add proteins."
+        )
     rows = dataset.sample(SEARCH_PROTEINS, strata=2 * folds + dataset.labels)
     sample, sample_folds = dataset.subset(rows), folds[rows]
     outers: list[int | None] = [*range(count), None]

@@ -14,7 +14,7 @@ from dbp.errors import DbpError, LimitError
 from dbp.esm.store import EmbeddingStore
 from dbp.evaluation import homology, suspects
 from dbp.evaluation.audit import Finding, audit, audit_overlap
-from dbp.evaluation.folds import groups_of, make_folds, most_folds
+from dbp.evaluation.folds import groups_of, make_folds
 from dbp.evaluation.metrics import Metrics, intervals, measure
 from dbp.evaluation.search import nested_search
 from dbp.fitting import fit_model
@@ -88,7 +88,9 @@ class Study:
             "weights": weights_by_descriptor(self.recipe, self.weights),
             "method": self.scores[main].title,
             "intervals": self.scores[main].intervals(),
-            "compared": {key: {"method": self.scores[key].title} | self.scores[key].metrics.as_dict() for key in others},
+            "compared": {
+                key: {"method": self.scores[key].title} | self.scores[key].metrics.as_dict() for key in others
+            },
             "audit": [vars(finding) for finding in self.findings],
             "suspects": [dict(zip(("id", "label", "support"), row, strict=True)) for row in self.suspects()],
         }
@@ -114,8 +116,8 @@ def default_descriptors(labelled: Labelled) -> tuple[str, ...]:
 def check_size(labelled: Labelled) -> None:
     if len(labelled.proteins) > limits.TRAINING_PROTEINS:
         raise LimitError(
-            f"{len(labelled.proteins):,} proteins is over the limit of {limits.TRAINING_PROTEINS:,} for training, since the "
-            "kernel matrix grows with their square. Keep one protein of each family, or draw a sample."
+            f"{len(labelled.proteins):,} proteins is over the limit of {limits.TRAINING_PROTEINS:,} for training, since"
+            " the kernel matrix grows with their square. Keep one protein of each family, or draw a sample."
         )
 
 
@@ -133,8 +135,14 @@ def prepare(
     proteins = labelled.proteins
     sequences = [protein.sequence for protein in proteins]
     hits = homology.find_hits(sequences, sequences, progress) if relatives else None
-    families = homology.families(hits, len(proteins)) if hits else np.unique(np.array(sequences, object), return_inverse=True)[1]
-    dataset = make_dataset(labelled.name, proteins, labelled.labels, families, tabulate(proteins, recipe.descriptors, progress, store))
+    families = (
+        homology.families(hits, len(proteins))
+        if hits
+        else np.unique(np.array(sequences, object), return_inverse=True)[1]
+    )
+    dataset = make_dataset(
+        labelled.name, proteins, labelled.labels, families, tabulate(proteins, recipe.descriptors, progress, store)
+    )
     findings = audit(labelled, families if hits else None)
     if test:
         tested = [protein.sequence for protein in test.proteins]
@@ -151,27 +159,39 @@ def cross_validate(cohort: Cohort, recipe: Recipe, plan: Plan, progress: Progres
     others: dict[str, Scores] = {}
     if plan.cv == "loo":
         if plan.tune or plan.soften or np.bincount(dataset.labels).min() < 2:
-            raise DbpError("Leave-one-out needs two proteins of each class, and cannot tune or soften labels. Use folds.")
+            raise DbpError(
+                "Leave-one-out needs two proteins of each class, and cannot tune or soften labels. Use folds."
+            )
         folds, title = np.arange(len(dataset)), "Leave-one-out, kernel held fixed"
         held_out = Learner(dataset.stack(recipe), dataset.labels).leave_one_out(recipe, progress)
     else:
-        count = int(plan.cv or max(min(5, most_folds(dataset, kind)), 2))
-        folds, plan = make_folds(dataset, count, kind, plan.seed), replace(plan, cv=count, folds=kind)
-        notes += [f"Too few proteins or families for 5 folds, so {count} were used."] * (count < 5 and count == most_folds(dataset, kind))
-        title = f"{count}-fold, {'families kept together' if kind == 'family' else 'random folds'}{', nested' * plan.tune}"
+        folds = make_folds(dataset, None if plan.cv is None else int(plan.cv), kind, plan.seed)
+        count = int(folds.max()) + 1
+        if plan.cv is None and count < 5:
+            notes.append(f"Too few proteins or families for 5 folds, so {count} were used.")
+        plan = replace(plan, cv=count, folds=kind)
+        title = (
+            f"{count}-fold, {'families kept together' if kind == 'family' else 'random folds'}{', nested' * plan.tune}"
+        )
         recipe, held_out = _held_out(dataset, recipe, plan, folds, progress)
         if kind == "family" and has_relatives:
-            at_random = _held_out(dataset, recipe, replace(plan, tune=False), make_folds(dataset, count, "random", plan.seed), progress)
+            at_random = _held_out(
+                dataset, recipe, replace(plan, tune=False), make_folds(dataset, count, "random", plan.seed), progress
+            )
             label = f"{count}-fold, random folds{' (at the tuned settings, so optimistic)' * plan.tune}"
             others["random"] = Scores(label, dataset.labels, at_random[1].decisions, groups)
     if hits := cohort.hits:
-        copied = homology.best_hit_scores(hits, dataset.labels, len(dataset), folds[hits.queries] != folds[hits.targets])
+        copied = homology.best_hit_scores(
+            hits, dataset.labels, len(dataset), folds[hits.queries] != folds[hits.targets]
+        )
         others["best_hit"] = Scores("Baseline: the best phmmer hit's label, same folds", dataset.labels, copied, groups)
     scores = {"main": Scores(title, dataset.labels, held_out.decisions, groups)} | others
     return Study(cohort.labelled, cohort.findings, recipe, held_out.weights, scores, plan, folds, notes=notes)
 
 
-def _held_out(dataset: Dataset, recipe: Recipe, plan: Plan, folds: np.ndarray, progress: Progress) -> tuple[Recipe, HeldOut]:
+def _held_out(
+    dataset: Dataset, recipe: Recipe, plan: Plan, folds: np.ndarray, progress: Progress
+) -> tuple[Recipe, HeldOut]:
     if plan.tune:
         search = nested_search(dataset, recipe, folds, progress)
         return search.recipe, suspects.score_folds(dataset, search.fold_recipes, folds, plan.soften, progress)
@@ -188,7 +208,9 @@ def train(cohort: Cohort, recipe: Recipe, plan: Plan, progress: Progress = silen
     assert study.folds is not None
     held_out = study.scores["main"].values
     memberships = suspects.memberships(held_out, cohort.dataset.labels) if plan.soften else None
-    model = fit_model(cohort.dataset, study.recipe, study.folds, memberships=memberships, held_out=held_out, progress=progress)
+    model = fit_model(
+        cohort.dataset, study.recipe, study.folds, memberships=memberships, held_out=held_out, progress=progress
+    )
     study = replace(study, model=model, weights=model.heads["main"].machine.weights)
     if cohort.test is None:
         return study
@@ -206,8 +228,12 @@ def score_model(model: Model, test: Labelled, progress: Progress = silent) -> St
     groups = np.unique(np.array(sequences, object), return_inverse=True)[1]
     scores = {"main": Scores("Test set", test.labels, log_odds, groups)}
     if shared.any() and len(set(test.labels[~shared])) == 2:
-        scores["unseen"] = Scores("Test proteins that are not in training", test.labels[~shared], log_odds[~shared], groups[~shared])
+        scores["unseen"] = Scores(
+            "Test proteins that are not in training", test.labels[~shared], log_odds[~shared], groups[~shared]
+        )
     fallbacks = sum(prediction.head == "sequence" for prediction in predictions)
     notes = [f"{fallbacks:,} proteins have no profile, and were scored from their sequence alone."] * bool(fallbacks)
     findings = audit(test, None) + audit_overlap(test, shared, None)
-    return Study(test, findings, model.recipe, model.heads["main"].machine.weights, scores, None, model=model, notes=notes)
+    return Study(
+        test, findings, model.recipe, model.heads["main"].machine.weights, scores, None, model=model, notes=notes
+    )

@@ -16,7 +16,6 @@ from dbp.io.text import blocks, opening
 from dbp.io.unpack import Member, Source, members, name_of, rereadable
 from dbp.protein import MIN_LENGTH, Protein
 
-
 _HEADER = re.compile(r"^[^\S\n]*>", re.MULTILINE)
 _JOINED_HEADER = re.compile(r"^([A-Za-z*]+)>", re.MULTILINE)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\x85\u2028\u2029]")

@@ -21,7 +21,11 @@ def grids(source: Source) -> list[Grid]:
     found = []
     for member in members(source):
         is_workbook = member.stream.peek(4).startswith(b"PK\x03\x04")
-        content = member.stream.read(limits.TABLE_BYTES + 1) if is_workbook else open_text(member).read(limits.TABLE_BYTES + 1)
+        content = (
+            member.stream.read(limits.TABLE_BYTES + 1)
+            if is_workbook
+            else open_text(member).read(limits.TABLE_BYTES + 1)
+        )
         if len(content) > limits.TABLE_BYTES:
             raise LimitError(f"{member.name} is over the limit of {limits.TABLE_BYTES // limits.MB} MB for a table.")
         try:

@@ -54,7 +54,9 @@ class _Index:
 def join_table(source: Source, proteins: list[Protein], column: str | None) -> tuple[list[list[str]], list[str]]:
     """The label cells given for each protein, and notes on the rows that were not used."""
     name, index = name_of(source), _Index(proteins)
-    keys = [(index.coverage(key), len(grid) > 1, _holds_sequences(key), grid, key) for grid in grids(source) for key in grid]
+    keys = [
+        (index.coverage(key), len(grid) > 1, _holds_sequences(key), grid, key) for grid in grids(source) for key in grid
+    ]
     matched, has_others, _, grid, key = max(keys, key=lambda entry: entry[:3])
     if not matched or not has_others:
         raise DbpError(

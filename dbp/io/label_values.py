@@ -34,7 +34,9 @@ def positive_values(cells: Iterable[str], positive_label: str | None, where: str
         raise DbpError(f"{where} has only one class ({shown or 'no label at all'}). Both classes are needed.")
     if positive_label is not None:
         if canonical(positive_label) not in values:
-            raise AmbiguousLabelsError(f"No label in {where} is {positive_label!r}. It has: {shown}.", [*spelled.values()])
+            raise AmbiguousLabelsError(
+                f"No label in {where} is {positive_label!r}. It has: {shown}.", [*spelled.values()]
+            )
         return {canonical(positive_label)}
     if values <= _YES | _NO and not {"0", "-1"} <= values:
         return values & _YES

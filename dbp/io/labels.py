@@ -51,7 +51,9 @@ def read_labelled(
     """Give `positive` and `negative`; or `fasta` with labels in its headers or in the table `labels`."""
     fasta, positive, negative = as_list(fasta), as_list(positive), as_list(negative)
     if bool(positive) != bool(negative) or bool(positive) == bool(fasta or labels):
-        raise DbpError("Give either a positive and a negative FASTA file, or one FASTA with labels in its headers or in a table.")
+        raise DbpError(
+            "Give either a positive and a negative FASTA file, or one FASTA with labels in its headers or in a table."
+        )
     name = ", ".join(map(name_of, [*fasta, *positive, *negative, *filter(None, [labels])]))
     if positive:
         yes, no = read_proteins(positive), read_proteins(negative)
@@ -104,7 +106,11 @@ def _settle(name: str, batch: Batch, classes: list[set[bool]]) -> Labelled:
             reason = (
                 protein.skipped
                 or ("it has no label" if not given else "")
-                or (f"its sequence is labelled as both classes ({', '.join(p.id for p, _ in copies[:5])})" if disputed else "")
+                or (
+                    f"its sequence is labelled as both classes ({', '.join(p.id for p, _ in copies[:5])})"
+                    if disputed
+                    else ""
+                )
                 or ("it repeats an earlier record, and is counted once" if key in kept else "")
             )
             records.append(replace(protein, skipped=reason))
@@ -112,7 +118,9 @@ def _settle(name: str, batch: Batch, classes: list[set[bool]]) -> Labelled:
                 kept[key] = protein, int(min(given))
     ordered = [kept[key] for key in sorted(kept)]
     labels = np.array([label for _, label in ordered], int)
-    return _checked(Labelled(name, [protein for protein, _ in ordered], labels, Batch(records, batch.notes).all_notes(), conflicts))
+    return _checked(
+        Labelled(name, [protein for protein, _ in ordered], labels, Batch(records, batch.notes).all_notes(), conflicts)
+    )
 
 
 def _checked(labelled: Labelled) -> Labelled:

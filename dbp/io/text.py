@@ -10,14 +10,15 @@ from dbp import limits
 from dbp.errors import LimitError
 from dbp.io.unpack import Member
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]  # in order of preference
 _CHUNK = 1 << 20
 
 
 def open_text(member: Member) -> io.TextIOWrapper:
     whole_characters = member.stream.peek().rstrip(bytes(range(128, 256)))
-    match = from_bytes(whole_characters, steps=1, chunk_size=128, threshold=1.0, cp_isolation=_ENCODINGS).best()
-    return io.TextIOWrapper(member.stream, match.encoding if match else "utf_8", errors="replace")
+    matches = from_bytes(whole_characters, steps=1, chunk_size=64, threshold=100, cp_isolation=_ENCODINGS)
+    encoding = min((match.encoding for match in matches), key=_ENCODINGS.index, default="utf_8")
+    return io.TextIOWrapper(member.stream, encoding, errors="replace")
 
 
 def blocks(member: Member, start: re.Pattern[str]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""From a path, folder or upload to the plain files inside it. Formats are told by content, and nothing is extracted to disk."""
+"""From a path, folder or upload to the plain files inside it: told by content, and never extracted to disk."""
 
 import bz2
 import gzip
@@ -29,7 +29,16 @@ Source = str | Path | Upload
 
 _COMPRESSORS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 # zipfile raises RuntimeError for a password or an unknown method, and ValueError for a bad offset.
-_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError, RuntimeError, ValueError)
+_DAMAGE = (
+    OSError,
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    RuntimeError,
+    ValueError,
+)
 _BUFFER = 1 << 16
 
 
@@ -37,12 +46,20 @@ def name_of(source: Source) -> str:
     return source.name if isinstance(source, Upload) else Path(source).name
 
 
+def read_past(stream: IO[bytes], limit: int) -> bytes:
+    """All of a stream, or a little more than `limit` bytes of it. `read(limit)` would reserve that much at once."""
+    content = io.BytesIO()
+    while content.tell() <= limit and (chunk := stream.read(_BUFFER)):
+        content.write(chunk)
+    return content.getvalue()
+
+
 def rereadable(source: Source) -> Source:
     """A pipe can be read only once, so its content is kept."""
     if isinstance(source, Upload) or not Path(source).is_fifo():
         return source
     with open(source, "rb") as pipe:
-        data = pipe.read(limits.UPLOAD_BYTES + 1)
+        data = read_past(pipe, limits.UPLOAD_BYTES)
     return Upload(name_of(source), data)
 
 
@@ -131,12 +148,14 @@ def members(source: Source) -> Iterator[Member]:
     for name in sorted(files, key=natural_order):
         budget.packed += files[name].stat().st_size
         with open(files[name], "rb") as file:
-            yield from _unpack(name, lambda: file, budget, 0)  # noqa: B023 (used up before the next file)
+            yield from _unpack(name, lambda: file, budget, 0)
 
 
 def _unpack(name: str, opener: Callable[[], Any], budget: _Budget, depth: int) -> Iterator[Member]:
     if depth > limits.ARCHIVE_NESTING:
-        raise LimitError(f"{budget.name} is packed deeper than the limit of {limits.ARCHIVE_NESTING} levels. Unpack it.")
+        raise LimitError(
+            f"{budget.name} is packed deeper than the limit of {limits.ARCHIVE_NESTING} levels. Unpack it."
+        )
     stream = io.BufferedReader(_Metered(name, opener, budget), _BUFFER)
     try:
         head = stream.peek(512)
@@ -163,7 +182,7 @@ def _unreadable(name: str, error: DbpError, budget: _Budget) -> Member:
 
 
 def _unzip(name: str, stream: io.BufferedReader, budget: _Budget, depth: int) -> Iterator[Member]:
-    data = stream.read(limits.ZIP_BYTES + 1)
+    data = read_past(stream, limits.ZIP_BYTES)
     if len(data) > limits.ZIP_BYTES:
         raise LimitError(f"{name} is over the limit of {limits.ZIP_BYTES // limits.MB} MB for a zip. Use a tar.gz.")
     budget.count_members(data.count(b"PK\x01\x02"))  # before zipfile builds an object for each

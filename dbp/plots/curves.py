@@ -22,16 +22,16 @@ def _curve(index: int, name: str, x: np.ndarray, y: np.ndarray) -> Trace:
     return line(x[keep].astype(np.float32), y[keep].astype(np.float32), name, **style) | {"zorder": int(not index)}
 
 
-def roc_from_points(curves: Mapping[str, tuple[np.ndarray, np.ndarray]], height: int = 420, **layout: Any) -> Figure:
+def roc_from_points(curves: Mapping[str, tuple[np.ndarray, np.ndarray]], height: int, title: str) -> Figure:
     traces = [_curve(index, name, x, y) for index, (name, (x, y)) in enumerate(curves.items())]
     chance = line([0, 1], [0, 1], color=FAINT, dash="dot", width=1)
     axes = _UNIT | {"title": "False positive rate"}, _UNIT | {"title": "Sensitivity"}
-    return figure([*traces, chance], "ROC curves (AUC)", *axes, height, **layout)
+    return figure([*traces, chance], title, *axes, height)
 
 
-def roc(curves: Curves, height: int = 420, **layout: Any) -> Figure:
+def roc(curves: Curves, height: int = 420) -> Figure:
     points = {f"{name} ({metrics.auc(*pair):.3f})": metrics.roc_curve(*pair) for name, pair in curves.items()}
-    return roc_from_points(points, height, **layout)
+    return roc_from_points(points, height, "ROC curves (AUC)")
 
 
 def precision_recall(curves: Curves, height: int = 420) -> Figure:
@@ -39,11 +39,23 @@ def precision_recall(curves: Curves, height: int = 420) -> Figure:
         _curve(index, f"{name} ({metrics.average_precision(*pair):.3f})", *metrics.precision_recall_curve(*pair))
         for index, (name, pair) in enumerate(curves.items())
     ]
-    return figure(traces, "Precision and recall (average precision)", _UNIT | {"title": "Recall"}, _UNIT | {"title": "Precision"}, height)
+    return figure(
+        traces,
+        "Precision and recall (average precision)",
+        _UNIT | {"title": "Recall"},
+        _UNIT | {"title": "Precision"},
+        height,
+    )
 
 
 def bars(names: Sequence[str], values: np.ndarray, title: str, height: int = 280, top: float | None = None) -> Figure:
-    trace = {"type": "bar", "x": list(names), "y": values, "text": [f"{value:.3f}" for value in values], "textposition": "outside"}
+    trace = {
+        "type": "bar",
+        "x": list(names),
+        "y": values,
+        "text": [f"{value:.3f}" for value in values],
+        "textposition": "outside",
+    }
     trace |= {"marker": {"color": [series_style(index)["color"] for index in range(len(names))]}, "cliponaxis": False}
     return figure([trace], title, "", {"range": [0, top or max(0.4, 1.15 * values.max())]}, height)
 

@@ -39,22 +39,32 @@ class Subject:
             low, high = np.quantile(table[self.reference.labels == label], [0.1, 0.9], axis=0)
             band = line(x + x[::-1], np.append(low, high[::-1]), f"{name} (middle 80%)", color=colour, width=0.7)
             red, green, blue = bytes.fromhex(colour[1:])
-            traces.append(band | {"fill": "toself", "fillcolor": f"rgba({red},{green},{blue},0.16)", "hoverinfo": "skip"})
-        return [*traces, line(x, self.values[columns], "This protein", color=INK, width=2) | {"mode": "lines+markers", "marker": {"size": 4}}]
+            traces.append(
+                band | {"fill": "toself", "fillcolor": f"rgba({red},{green},{blue},0.16)", "hoverinfo": "skip"}
+            )
+        return [
+            *traces,
+            line(x, self.values[columns], "This protein", color=INK, width=2)
+            | {"mode": "lines+markers", "marker": {"size": 4}},
+        ]
 
 
 def _panels(panels: dict[str, list[Trace]], across: int, title: str, x_title: str, row_height: int = 190) -> Figure:
     rows = -(-len(panels) // across)
-    traces, layout, captions = [], {}, []
+    traces, layout, captions = [], dict[str, Any](), []
     for index, (name, content) in enumerate(panels.items()):
         n = str(index + 1) if index else ""
-        traces += [trace | {"xaxis": f"x{n}", "yaxis": f"y{n}"} | ({"showlegend": False} if index else {}) for trace in content]
+        traces += [
+            trace | {"xaxis": f"x{n}", "yaxis": f"y{n}"} | ({"showlegend": False} if index else {}) for trace in content
+        ]
         layout |= {f"xaxis{n}": axis(x_title if index >= len(panels) - across else ""), f"yaxis{n}": axis("")}
         place = {"xref": f"x{n} domain", "yref": f"y{n} domain", "x": 0.5, "y": 1, "yanchor": "bottom"}
         captions.append({"text": name, "showarrow": False} | place)
     grid = {"rows": rows, "columns": across, "pattern": "independent", "ygap": 0.35}
     margin = {"l": 10, "r": 10, "t": 70, "b": 10}
-    return figure(traces, title, height=130 + rows * row_height, grid=grid, annotations=captions, margin=margin, **layout)
+    return figure(
+        traces, title, height=130 + rows * row_height, grid=grid, annotations=captions, margin=margin, **layout
+    )
 
 
 def _profile(subject: Subject) -> Figure:
@@ -62,37 +72,67 @@ def _profile(subject: Subject) -> Figure:
     step = -(-len(subject.protein.profile) // _MOST_COLUMNS)
     scores = subject.protein.profile[::step]
     trace = heat(scores.T, 1 + step * np.arange(len(scores)), list(PROFILE_COLUMNS), signed=True)
-    return figure([trace], "The profile: orange is favoured at that position, blue avoided", "Residue", {"autorange": "reversed", "dtick": 1}, 400)
+    return figure(
+        [trace],
+        "The profile: orange is favoured at that position, blue avoided",
+        "Residue",
+        {"autorange": "reversed", "dtick": 1},
+        400,
+    )
 
 
 def _ge(subject: Subject, measure: int) -> list[Figure]:
     columns = subject.columns(10, 5, 3)[:, :, measure]
     names = ["1 = " + " ".join(ge.CLASSES[index] for index in split) for split in ge.SPLITS]
     panels = {name: subject.banded(range(20, 101, 20), row) for name, row in zip(names, columns, strict=True)}
-    return [_panels(panels, 5, f"{ge.MEASURES[measure].capitalize()}, for each way of splitting the alphabet", "First % of the chain")]
+    return [
+        _panels(
+            panels,
+            5,
+            f"{ge.MEASURES[measure].capitalize()}, for each way of splitting the alphabet",
+            "First % of the chain",
+        )
+    ]
 
 
 def _mcd(subject: Subject, group: int) -> list[Figure]:
     columns, length = subject.columns(14, 63), len(subject.protein.sequence)
     first, stop = np.array(mcd.REGIONS).T * length / 5
     shares = subject.values[columns[:, group]]
-    spans = {"type": "bar", "orientation": "h", "y": _REGION_NAMES, "base": first, "x": stop - first, "hoverinfo": "skip"}
+    spans = {
+        "type": "bar",
+        "orientation": "h",
+        "y": _REGION_NAMES,
+        "base": first,
+        "x": stop - first,
+        "hoverinfo": "skip",
+    }
     spans |= {"marker": {"color": shares, "colorscale": "Cividis"}, "text": [f"{share:.0%}" for share in shares]}
     others = [other for other in range(7) if other != group]
     widest = columns[mcd.REGIONS.index((0, 4))]
     panels = {
         "Share in each region": subject.banded(_REGION_NAMES, columns[:, group]),
-        "Neighbours, in the first 80%": subject.banded([mcd.GROUPS[g] for g in others], widest[7 + mcd.PAIR_OF[group, others]]),
-        "Where they lie, in the first 80%": subject.banded(["first", "1/4", "1/2", "3/4", "last"], widest[28 + 5 * group :][:5]),
+        "Neighbours, in the first 80%": subject.banded(
+            [mcd.GROUPS[g] for g in others], widest[7 + mcd.PAIR_OF[group, others]]
+        ),
+        "Where they lie, in the first 80%": subject.banded(
+            ["first", "1/4", "1/2", "3/4", "last"], widest[28 + 5 * group :][:5]
+        ),
     }
     title = f"The 14 regions along the sequence, and their share of {mcd.GROUPS[group]}"
     return [figure([spans], title, "Residue", {"dtick": 1}, 380), _panels(panels, 3, "Beside the two classes", "", 240)]
 
 
 def _nmbac(subject: Subject, _: int) -> list[Figure]:
-    panels = {name: subject.banded(range(1, 31), row) for name, row in zip(nmbac.PROPERTIES, subject.columns(6, 30), strict=True)}
+    panels = {
+        name: subject.banded(range(1, 31), row)
+        for name, row in zip(nmbac.PROPERTIES, subject.columns(6, 30), strict=True)
+    }
     shares = subject.banded(AMINO_ACIDS, subject.columns(20, start=180))
-    return [_panels(panels, 3, "Autocorrelation against lag", "Lag (residues)"), figure(shares, "Share of each amino acid")]
+    return [
+        _panels(panels, 3, "Autocorrelation against lag", "Lag (residues)"),
+        figure(shares, "Share of each amino acid"),
+    ]
 
 
 def _pssm_ab(subject: Subject, block: int) -> list[Figure]:
@@ -110,15 +150,25 @@ def _pssm_dwt(subject: Subject, column: int) -> list[Figure]:
         ]
         for number, bands in enumerate(levels, 1)
     }
-    names = [f"cos {k}" for k in range(5)] + [f"{band} {what}" for band in ("trend", "detail") for what in ("min", "max", "mean", "sd")]
-    summaries = {f"Level {n}": subject.banded(names, row) for n, row in enumerate(subject.columns(20, 4, 13)[column], 1)}
+    names = [f"cos {k}" for k in range(5)] + [
+        f"{band} {what}" for band in ("trend", "detail") for what in ("min", "max", "mean", "sd")
+    ]
+    summaries = {
+        f"Level {n}": subject.banded(names, row) for n, row in enumerate(subject.columns(20, 4, 13)[column], 1)
+    }
     title = f"The profile's column {PROFILE_COLUMNS[column]}, split four times"
-    return [_panels(signals, 4, title, "Residue"), _panels(summaries, 4, "What is kept of each level", "", 260), _profile(subject)]
+    return [
+        _panels(signals, 4, title, "Residue"),
+        _panels(summaries, 4, "What is kept of each level", "", 260),
+        _profile(subject),
+    ]
 
 
 def _psepssm(subject: Subject, column: int) -> list[Figure]:
     panels = {
-        f"Change in the preference for {PROFILE_COLUMNS[column]}, against lag": subject.banded(range(1, 11), subject.columns(10, 20)[:, column]),
+        f"Change in the preference for {PROFILE_COLUMNS[column]}, against lag": subject.banded(
+            range(1, 11), subject.columns(10, 20)[:, column]
+        ),
         "Mean preference for each amino acid": subject.banded(PROFILE_COLUMNS, subject.columns(20, start=200)),
     }
     return [_panels(panels, 2, "Order and composition of the standardised profile", "", 240), _profile(subject)]
@@ -137,7 +187,9 @@ def _language_model(subject: Subject, _: int) -> list[Figure]:
             *class_points(places[:-1], reference.labels[rows], subject.class_names, size=4, opacity=0.45),
             points(places[-1:, 0], places[-1:, 1], "This protein", color=INK, size=16, symbol="star"),
         ]
-    return [_panels(panels, 2, "Each view has hundreds of values; these are its two main directions (kernel PCA)", "", 260)]
+    return [
+        _panels(panels, 2, "Each view has hundreds of values; these are its two main directions (kernel PCA)", "", 260)
+    ]
 
 
 @dataclass(frozen=True)
@@ -149,7 +201,11 @@ class Drawing:
 
 
 def _any_values(subject: Subject, _: int) -> list[Figure]:
-    return [figure(subject.banded(range(1, len(subject.values) + 1), subject.columns(len(subject.values))), x="Value number")]
+    return [
+        figure(
+            subject.banded(range(1, len(subject.values) + 1), subject.columns(len(subject.values))), x="Value number"
+        )
+    ]
 
 
 _DRAWINGS = {

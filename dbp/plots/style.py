@@ -15,7 +15,7 @@ _AXIS = {"gridcolor": "#e9edf1", "zerolinecolor": "#c9d1d9", "automargin": True}
 
 
 def figure(traces: list[Trace], title: str = "", x: Any = "", y: Any = "", height: int = 340, **layout: Any) -> Figure:
-    """`x` and `y` are axis titles, or dictionaries of axis settings. Validation, which is slow, is left to the tests."""
+    """`x` and `y` are axis titles, or dictionaries of axis settings. Slow validation is left to the tests."""
     common = {
         "template": {},
         "title": {"text": title, "x": 0, "xref": "paper", "font": {"size": 15}},
@@ -46,7 +46,15 @@ def line(x: Any, y: Any, name: str = "", **style: Any) -> Trace:
 
 
 def points(x: Any, y: Any, name: str = "", **marker: Any) -> Trace:
-    return {"type": "scatter", "mode": "markers", "x": x, "y": y, "name": name, "showlegend": bool(name), "marker": marker}
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": x,
+        "y": y,
+        "name": name,
+        "showlegend": bool(name),
+        "marker": marker,
+    }
 
 
 def class_points(places: Any, labels: Any, names: tuple[str, str], **marker: Any) -> list[Trace]:
@@ -66,7 +74,15 @@ def heat(z: Any, x: Any = None, y: Any = None, signed: bool = False, **settings:
 
 def upright(x: float) -> dict[str, Any]:
     """A dotted line across the plot, for `shapes`."""
-    return {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": {"color": INK, "dash": "dot", "width": 1.5}}
+    return {
+        "type": "line",
+        "x0": x,
+        "x1": x,
+        "y0": 0,
+        "y1": 1,
+        "yref": "paper",
+        "line": {"color": INK, "dash": "dot", "width": 1.5},
+    }
 
 
 def literal(text: str) -> str:

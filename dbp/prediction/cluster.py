@@ -20,7 +20,9 @@ def on_cluster(address: str, work: Callable[[Item], Any], items: Iterator[Item])
         import distributed
         from dask import delayed
     except ImportError as error:
-        raise DbpError("--scheduler needs Dask. Install dbp with its `cluster` extra: pip install '.[cluster]'.") from error
+        raise DbpError(
+            "--scheduler needs Dask. Install dbp with its `cluster` extra: pip install '.[cluster]'."
+        ) from error
 
     def wait_for(future: Any) -> Any:
         while True:
@@ -32,10 +34,12 @@ def on_cluster(address: str, work: Callable[[Item], Any], items: Iterator[Item])
     try:
         client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise DbpError(f"No Dask scheduler answers at {address}. Check the address, such as tcp://127.0.0.1:8786.") from error
+        raise DbpError(
+            f"No Dask scheduler answers at {address}. Check the address, such as tcp://127.0.0.1:8786."
+        ) from error
     with client:
         try:
-            # A task, not scattered data: the scheduler can then give the model again to a worker that replaces a lost one.
+            # A task, not scattered data: the scheduler can then give the model to a new worker again.
             shared = client.compute(delayed(_Parcel(work), traverse=False))
             pending: deque[tuple[Item, Any]] = deque()
             for item in items:
@@ -46,7 +50,9 @@ def on_cluster(address: str, work: Callable[[Item], Any], items: Iterator[Item])
             for item, future in pending:
                 yield item, wait_for(future)
         except (distributed.KilledWorker, CancelledError, TimeoutError, distributed.comm.CommClosedError) as error:
-            raise DbpError(f"The cluster lost the job ({type(error).__name__}). Run the same command to resume.") from error
+            raise DbpError(
+                f"The cluster lost the job ({type(error).__name__}). Run the same command to resume."
+            ) from error
 
 
 class _Parcel:

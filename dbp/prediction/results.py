@@ -97,7 +97,9 @@ class Results:
             "probability": probability,
             "decision": prediction.decision,
             "intercept": machine.intercept,
-            "kernels": [{"name": v.name, "title": v.title, "weight": w, "share": share} for v, w, share in kernels if w],
+            "kernels": [
+                {"name": v.name, "title": v.title, "weight": w, "share": share} for v, w, share in kernels if w
+            ],
             "in_training": prediction.in_training,
             "unfamiliar": prediction.unfamiliar,
             "neighbours": [

@@ -9,6 +9,7 @@ from dbp.core.calibration import logistic
 from dbp.descriptors import DESCRIPTORS
 from dbp.descriptors.compute import describe
 from dbp.errors import DbpError
+from dbp.esm.store import EmbeddingStore
 from dbp.model import Model
 from dbp.model_file import load_model
 from dbp.progress import Progress, silent
@@ -56,7 +57,9 @@ class Prediction:
     paper_log_odds: float | None = None
 
 
-def score(proteins: Sequence[Protein], model: Model, progress: Progress = silent) -> list[Prediction]:
+def score(
+    proteins: Sequence[Protein], model: Model, progress: Progress = silent, store: EmbeddingStore | None = None
+) -> list[Prediction]:
     """A prediction for each record. Profiles that the model has no use for are scored by `paper` beside it."""
     predictions = [Prediction(protein) for protein in proteins]
     groups: dict[str, list[Prediction]] = {}
@@ -67,23 +70,29 @@ def score(proteins: Sequence[Protein], model: Model, progress: Progress = silent
                 prediction.head = "sequence"
                 prediction.protein = protein.noted("no profile, so scored from the sequence descriptors alone")
             else:
-                prediction.protein = Protein(protein.id, protein.sequence, protein.description, skipped="this model needs a profile")
+                prediction.protein = Protein(
+                    protein.id, protein.sequence, protein.description, skipped="this model needs a profile"
+                )
         if not prediction.protein.skipped:
             groups.setdefault(prediction.head, []).append(prediction)
     for head, group in groups.items():
-        _fill(group, model, head, progress)
+        _fill(group, model, head, progress, store)
 
     with_profiles = [prediction for prediction in predictions if prediction.protein.profile is not None]
     if with_profiles and not model.recipe.needs_profiles:
-        for prediction, paper in zip(with_profiles, score([p.protein for p in with_profiles], load_model("paper")), strict=True):
+        for prediction, paper in zip(
+            with_profiles, score([p.protein for p in with_profiles], load_model("paper")), strict=True
+        ):
             prediction.paper_log_odds = paper.log_odds
     return predictions
 
 
-def _fill(predictions: list[Prediction], model: Model, head: str, progress: Progress) -> None:
+def _fill(
+    predictions: list[Prediction], model: Model, head: str, progress: Progress, store: EmbeddingStore | None
+) -> None:
     recipe = model.recipe
     names = [name for name in recipe.descriptors if head == "main" or not DESCRIPTORS[name].needs_profile]
-    description = describe([prediction.protein for prediction in predictions], names, recipe.lags, progress)
+    description = describe([prediction.protein for prediction in predictions], names, recipe.lags, progress, store)
     verdicts, *rna = model.judge(description.values, [head, *(["rna"] if "rna" in model.heads else [])])
     log_odds = model.heads[head].calibration.log_odds(verdicts.decisions)
     for row, prediction in enumerate(predictions):
@@ -105,19 +114,24 @@ def _fill(predictions: list[Prediction], model: Model, head: str, progress: Prog
 
 
 def header(model: Model, has_profiles: bool) -> list[str]:
-    extras = {"rna_probability": "rna" in model.heads, "paper_probability": has_profiles and not model.recipe.needs_profiles}
+    extras = {
+        "rna_probability": "rna" in model.heads,
+        "paper_probability": has_profiles and not model.recipe.needs_profiles,
+    }
     return [*COLUMNS, *(column for column, shown in extras.items() if shown), "description"]
 
 
-def table_row(prediction: Prediction, model: Model, calling: Calling, columns: Sequence[str]) -> list[str | float | None]:
+def table_row(
+    prediction: Prediction, model: Model, calling: Calling, columns: Sequence[str]
+) -> list[str | float | None]:
     protein = prediction.protein
     cells: dict[str, str | float] = {"id": protein.id, "note": protein.remarks, "description": protein.description}
     if prediction.log_odds is not None:
         probability = calling.probability(prediction.log_odds)
         cells |= {"length": len(protein.sequence), "probability": probability}
         cells |= {"prediction": int(probability >= calling.threshold), "model": model.name}
-    if prediction.rna_log_odds is not None:  # the share that the user gives is of DNA binders
-        cells["rna_probability"] = Calling().probability(prediction.rna_log_odds)
+    if prediction.rna_log_odds is not None:
+        cells["rna_probability"] = calling.probability(prediction.rna_log_odds)
     if prediction.paper_log_odds is not None:
         cells["paper_probability"] = calling.probability(prediction.paper_log_odds)
     return [cells.get(column) for column in columns]

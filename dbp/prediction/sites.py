@@ -38,7 +38,9 @@ def site_probabilities(prediction: Prediction) -> np.ndarray:
 def regions(prediction: Prediction, model: Model, calling: Calling) -> list[Region]:
     """Runs of likely residues. The scorer has seen only binders, so a protein that is called a non-binder has none."""
     probabilities = site_probabilities(prediction)
-    if prediction.log_odds is None or (model.predicts_dna_binding and calling.probability(prediction.log_odds) < calling.threshold):
+    if prediction.log_odds is None or (
+        model.predicts_dna_binding and calling.probability(prediction.log_odds) < calling.threshold
+    ):
         return []
     likely = np.flatnonzero(probabilities >= LIKELY)
     runs = np.split(likely, np.flatnonzero(np.diff(likely) > _WIDEST_GAP) + 1)

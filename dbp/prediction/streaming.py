@@ -75,7 +75,11 @@ def predict_to_files(
         for protein in map(profiles.attach, records):
             remarked += bool(protein.remarks)
             if protein.remarks and remarked <= _NOTES_SHOWN + 1:
-                note(f"{protein.id}: {protein.remarks}" if remarked <= _NOTES_SHOWN else "More notes are in the note column.")
+                note(
+                    f"{protein.id}: {protein.remarks}"
+                    if remarked <= _NOTES_SHOWN
+                    else "More notes are in the note column."
+                )
             yield protein
 
     def locally(remaining: Iterator[list[Protein]]) -> Iterator[tuple[list[Protein], dict[str, Any]]]:

@@ -39,7 +39,7 @@ def result(kind: str) -> Any:
 
 
 def follow(kind: str, in_url: bool = True) -> Any:
-    """Show the job of this kind until it ends, and then return its result. With its id in the URL it survives a reload."""
+    """Show the job of this kind until it ends, then return its result. With its id in the URL it survives a reload."""
     if in_url and kind not in visitor().jobs and f"{kind}-job" in st.query_params:
         visitor().jobs[kind] = st.query_params[f"{kind}-job"]
     job = current(kind)
@@ -63,7 +63,9 @@ def _status(job: Job) -> str:
     if ahead := job_queue().ahead_of(job):
         return f"Waiting: number {ahead} in the queue"
     left = job.seconds_left
-    return f"{job.stage}: {job.fraction:.0%}" + ("" if left is None else f", about {left / 60:.0f} min left" if left > 90 else f", about {left:.0f} s left")
+    return f"{job.stage}: {job.fraction:.0%}" + (
+        "" if left is None else f", about {left / 60:.0f} min left" if left > 90 else f", about {left:.0f} s left"
+    )
 
 
 @st.fragment(run_every=0.7)

@@ -68,11 +68,21 @@ def _uses_example_fasta() -> bool:
 def protein_inputs() -> None:
     _forget_examples_if_replaced()
     paste, fasta, pssm = st.columns(3)
-    paste.text_area("Paste sequences", key=state.PASTED, height=100, placeholder=">my_protein\nMKPVTLYDVAEYAGVSYQTVSRVVNQ...", **widgets.KEPT)
+    paste.text_area(
+        "Paste sequences",
+        key=state.PASTED,
+        height=100,
+        placeholder=">my_protein\nMKPVTLYDVAEYAGVSYQTVSRVVNQ...",
+        **widgets.KEPT,
+    )
     with fasta:
         widgets.kept_files("Or upload FASTA", state.FASTA, "One protein or a whole proteome; plain, gzip or zip.")
     with pssm:
-        widgets.kept_files("PSI-BLAST profiles (optional)", state.PSSM, "Only the paper's model uses them. One file, many, or a zip or tar.gz.")
+        widgets.kept_files(
+            "PSI-BLAST profiles (optional)",
+            state.PSSM,
+            "Only the paper's model uses them. One file, many, or a zip or tar.gz.",
+        )
     if _uses_example_fasta():
         st.caption(EXAMPLE_NOTE)
 
@@ -100,8 +110,13 @@ def _model(choice: str) -> Model:
 def reading_report(batch: Batch) -> None:
     usable = batch.usable
     skipped, paired = len(batch.proteins) - len(usable), sum(protein.profile is not None for protein in usable)
-    st.markdown(f"Read **{len(batch.proteins):,}** records: {len(usable):,} can be scored, {skipped:,} skipped, {paired:,} paired with a profile.")
-    widgets.notes(batch.all_notes(), "Notes on the files", expanded=bool(skipped or batch.notes) and len(batch.proteins) < 50)
+    st.markdown(
+        f"Read **{len(batch.proteins):,}** records: {len(usable):,} can be scored, {skipped:,} skipped, {paired:,}"
+        " paired with a profile."
+    )
+    widgets.notes(
+        batch.all_notes(), "Notes on the files", expanded=bool(skipped or batch.notes) and len(batch.proteins) < 50
+    )
 
 
 def start_prediction(batch: Batch | None, choice: str) -> None:

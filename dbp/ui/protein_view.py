@@ -30,16 +30,26 @@ def show(results: Results, row: int, key: str) -> None:
             return
         facts = results.explain(prediction)
         with st.container(horizontal=True):
-            st.metric("Probability of binding DNA" if results.model.predicts_dna_binding else "Probability", f"{facts['probability']:.2f}")
+            st.metric(
+                "Probability of binding DNA" if results.model.predicts_dna_binding else "Probability",
+                f"{facts['probability']:.2f}",
+            )
             if "rna_probability" in facts:
-                st.metric("Probability of binding RNA", f"{facts['rna_probability']:.2f}", help="A protein may bind both. This assumes that half of all proteins do.")
+                st.metric(
+                    "Probability of binding RNA",
+                    f"{facts['rna_probability']:.2f}",
+                    help="A protein may bind both. The expected share applies to RNA binders too.",
+                )
             st.metric("Residues", f"{len(protein.sequence):,}")
         if prediction.site_logits is not None:
             _where(results, prediction, key)
         why, like = st.columns(2, gap="medium")
         with why:
             st.markdown("##### Why")
-            st.caption("Each kernel is one way of comparing proteins. Their shares and the intercept add up exactly to the SVM's decision value.")
+            st.caption(
+                "Each kernel is one way of comparing proteins. Their shares and the intercept add up exactly to the"
+                " SVM's decision value."
+            )
             widgets.chart(plots.kernel_shares(facts), "shares")
         with like:
             _neighbours(results, facts)
@@ -47,19 +57,42 @@ def show(results: Results, row: int, key: str) -> None:
 
 
 def _where(results: Results, prediction: Prediction, key: str) -> None:
-    sequence, probabilities, regions = prediction.protein.sequence, sites.site_probabilities(prediction), results.regions(prediction)
+    sequence, probabilities, regions = (
+        prediction.protein.sequence,
+        sites.site_probabilities(prediction),
+        results.regions(prediction),
+    )
     st.markdown("##### Where")
     listed = ", ".join(f"**{region.start}-{region.end}** (peak {region.peak:.2f})" for region in regions[:30])
-    st.markdown(f"Likely DNA-binding regions: {listed}{', ...' * (len(regions) > 30)}" if regions else "No likely DNA-binding region.")
-    st.caption("The track shows which residues would touch DNA *if* the protein binds it. Regions are listed only for proteins that are called binders.")
+    st.markdown(
+        f"Likely DNA-binding regions: {listed}{', ...' * (len(regions) > 30)}"
+        if regions
+        else "No likely DNA-binding region."
+    )
+    st.caption(
+        "The track shows which residues would touch DNA *if* the protein binds it. Regions are listed only for proteins"
+        " that are called binders."
+    )
     widgets.chart(plots.site_track({"": (np.arange(1, len(sequence) + 1), probabilities)}, regions), "track")
     start = 0
     if len(sequence) > _LETTERS_AT_ONCE:
         starts = range(0, len(sequence), _LETTERS_AT_ONCE)
         strongest = int(probabilities.argmax()) // _LETTERS_AT_ONCE
-        start = st.selectbox("Residues shown", starts, strongest, lambda s: f"{s + 1:,} to {min(s + _LETTERS_AT_ONCE, len(sequence)):,}", f"stretch-{key}", width=240)
+        start = st.selectbox(
+            "Residues shown",
+            starts,
+            strongest,
+            lambda s: f"{s + 1:,} to {min(s + _LETTERS_AT_ONCE, len(sequence)):,}",
+            f"stretch-{key}",
+            width=240,
+        )
     st.html(_coloured(sequence, probabilities, start))
-    widgets.download("Scores for ChimeraX", "dna_binding.defattr", lambda: sites.chimerax_text(prediction), help="Open it after the structure, then run: color byattribute dna_binding")
+    widgets.download(
+        "Scores for ChimeraX",
+        "dna_binding.defattr",
+        lambda: sites.chimerax_text(prediction),
+        help="Open it after the structure, then run: color byattribute dna_binding",
+    )
 
 
 def _coloured(sequence: str, probabilities: np.ndarray, start: int) -> str:
@@ -67,11 +100,17 @@ def _coloured(sequence: str, probabilities: np.ndarray, start: int) -> str:
     blocks = []
     for first in range(start, min(start + _LETTERS_AT_ONCE, len(sequence)), 10):
         letters = "".join(
-            f'<span style="background:rgba(230,120,20,{value:.2f})" title="{letter}{position}: {value:.2f}">{letter}</span>'
-            for position, (letter, value) in enumerate(zip(sequence[first : first + 10], probabilities[first:], strict=False), first + 1)
+            f'<span style="background:rgba(230,120,20,{value:.2f})" title="{letter}{position}:'
+            f' {value:.2f}">{letter}</span>'
+            for position, (letter, value) in enumerate(
+                zip(sequence[first : first + 10], probabilities[first:], strict=False), first + 1
+            )
         )
         blocks.append(f'<div><div style="font-size:.65rem;color:#66727f">{first + 1}</div>{letters}</div>')
-    return f'<div style="display:flex;flex-wrap:wrap;gap:.1rem .7rem;font-family:monospace;line-height:1.2">{"".join(blocks)}</div>'
+    return (
+        '<div style="display:flex;flex-wrap:wrap;gap:.1rem'
+        f' .7rem;font-family:monospace;line-height:1.2">{"".join(blocks)}</div>'
+    )
 
 
 def _neighbours(results: Results, facts: dict[str, Any]) -> None:
@@ -94,13 +133,19 @@ def _neighbours(results: Results, facts: dict[str, Any]) -> None:
 
 def _what_if(results: Results, prediction: Prediction, key: str) -> None:
     st.markdown("##### What if")
-    edits = st.text_input("Edits", key=f"edits-{key}", placeholder="R273H, or del 1-60, or keep 100-200; then Enter", max_chars=2_000)
+    edits = st.text_input(
+        "Edits", key=f"edits-{key}", placeholder="R273H, or del 1-60, or keep 100-200; then Enter", max_chars=2_000
+    )
     st.caption(CAVEAT)
     if not edits.strip():
         return
     try:
         quick = len(prediction.protein.sequence) < 15_000
-        compared = remember("what if", (key, edits), lambda: background.wait_for(lambda progress: results.what_if(prediction, edits, progress), quick))
+        compared = remember(
+            "what if",
+            (key, edits),
+            lambda: background.wait_for(lambda progress: results.what_if(prediction, edits, progress), quick),
+        )
     except DbpError as error:
         refusal(error)
         return
@@ -112,5 +157,8 @@ def _what_if(results: Results, prediction: Prediction, key: str) -> None:
         st.caption("An edited sequence has no profile, so both are scored from the sequence descriptors alone.")
     if compared.variant.site_logits is not None:
         original = sites.site_probabilities(compared.original)
-        tracks = {"Original": (np.arange(1, len(original) + 1), original), "Edited": (compared.positions, sites.site_probabilities(compared.variant))}
+        tracks = {
+            "Original": (np.arange(1, len(original) + 1), original),
+            "Edited": (compared.positions, sites.site_probabilities(compared.variant)),
+        }
         widgets.chart(plots.site_track(tracks), "edited track")

@@ -34,7 +34,12 @@ def show(scored: Results, job_id: str) -> None:
     with plot_area:
         scores, places = st.tabs(["Scores", "Map"])
         with scores:
-            widgets.chart(plots.score_histogram(table.probability.dropna().to_numpy(), results.calling.threshold, plots.class_names(model)), "scores")
+            widgets.chart(
+                plots.score_histogram(
+                    table.probability.dropna().to_numpy(), results.calling.threshold, plots.class_names(model)
+                ),
+                "scores",
+            )
         with places:
             selected = _map(results, job_id)
     with left:
@@ -56,8 +61,10 @@ def _calling(results: Results) -> Calling:
         50,
         format="%d%%",
         key="share",
-        help="Before looking, what share of these proteins would you expect to bind? Keep 50% for a few candidates. "
-        "In a whole proteome it is about 10%.",
+        help=(
+            "Before looking, what share of these proteins would you expect to bind? Keep 50% for a few candidates. "
+            "In a whole proteome it is about 10%."
+        ),
         **widgets.KEPT,
     )
     threshold = right.slider("Call positive from", 0.05, 0.95, 0.5, 0.05, key="threshold", **widgets.KEPT)
@@ -80,7 +87,9 @@ def _summary(results: Results, tally: Tally) -> None:
     )
     st.text(f"Model: {model.name}. {model.about}")
     if model.predicts_dna_binding and tally.looks_like_a_proteome(calling.share):
-        st.info("This looks like a whole proteome, where about a tenth of proteins bind DNA. Set the expected share to 10%.")
+        st.info(
+            "This looks like a whole proteome, where about a tenth of proteins bind DNA. Set the expected share to 10%."
+        )
 
 
 def _map(results: Results, job_id: str) -> list[int]:
@@ -88,7 +97,9 @@ def _map(results: Results, job_id: str) -> list[int]:
     rows = [row for row, p in enumerate(results.predictions) if p.log_odds is not None and p.head == head]
     shown = rows[:: max(-(-len(rows) // plots.MAP_POINTS), 1)]
     places = np.array([results.predictions[row].place for row in shown], np.float32).reshape(-1, 2)
-    figure = plots.protein_map(results.model, head, places, [results.predictions[row].protein.id for row in shown], shown)
+    figure = plots.protein_map(
+        results.model, head, places, [results.predictions[row].protein.id for row in shown], shown
+    )
     event = widgets.chart(figure, f"map-{job_id}", on_select="rerun")
     if len(shown) < len(results.predictions):
         st.caption(f"{len(shown):,} of your {len(results.predictions):,} records are on the map.")
@@ -97,7 +108,12 @@ def _map(results: Results, job_id: str) -> list[int]:
 
 def _table(results: Results, table: pd.DataFrame, key: str) -> int | None:
     """Returns the row of the results that was clicked."""
-    wanted = st.text_input("Search", placeholder="Search ids, descriptions and notes", label_visibility="collapsed", icon=":material/search:")
+    wanted = st.text_input(
+        "Search",
+        placeholder="Search ids, descriptions and notes",
+        label_visibility="collapsed",
+        icon=":material/search:",
+    )
     if wanted:
         text = table.id + " " + table.description + " " + table.note
         table = table[text.str.contains(wanted.strip(), case=False, regex=False)]
@@ -106,10 +122,14 @@ def _table(results: Results, table: pd.DataFrame, key: str) -> int | None:
         "id": st.column_config.TextColumn("Protein"),
         "probability": st.column_config.ProgressColumn(subject, min_value=0, max_value=1, format="%.2f", width=120),
         "prediction": st.column_config.NumberColumn("Call", width=45),
-        "rna_probability": st.column_config.NumberColumn("RNA", format="%.2f", width=50, help="The probability of binding RNA. A protein may bind both."),
-        "paper_probability": st.column_config.NumberColumn("Paper", format="%.2f", width=55, help="The paper's model, from your profiles."),
+        "rna_probability": st.column_config.NumberColumn(
+            "RNA", format="%.2f", width=50, help="The probability of binding RNA. A protein may bind both."
+        ),
+        "paper_probability": st.column_config.NumberColumn(
+            "Paper", format="%.2f", width=55, help="The paper's model, from your profiles."
+        ),
         "length": st.column_config.NumberColumn("Length", width=60),
-        "note": st.column_config.TextColumn("Note"),
+        "note": st.column_config.TextColumn("Note", width="medium"),
         "description": st.column_config.TextColumn("Description"),
     }
     event = st.dataframe(
@@ -123,7 +143,10 @@ def _table(results: Results, table: pd.DataFrame, key: str) -> int | None:
         selection_mode="single-cell",
         key=f"table-{key}-{hash(wanted)}",
     )
-    st.caption(f"Showing {len(table):,} of {len(results.predictions):,}. Click a row to open that protein below, or a heading to sort.")
+    st.caption(
+        f"Showing {len(table):,} of {len(results.predictions):,}. Click a row to open that protein below, or a heading"
+        " to sort."
+    )
     return next((int(table.index[row]) for row, _ in event.selection.cells if row < len(table)), None)
 
 
@@ -132,21 +155,31 @@ def _downloads(results: Results) -> None:
     with st.container(horizontal=True):
         for format in ("tsv", "csv", "xlsx"):
             widgets.table_download(format.upper(), f"predictions.{format}", results.header, results.rows)
-        widgets.download("FASTA of binders" if model.predicts_dna_binding else "FASTA of positives", "positives.fasta", lambda: fasta_text(results.positives()))
+        widgets.download(
+            "FASTA of binders" if model.predicts_dna_binding else "FASTA of positives",
+            "positives.fasta",
+            lambda: fasta_text(results.positives()),
+        )
         if model.gives_sites:
-            widgets.download("Regions (GFF3)", "regions.gff3", lambda: sites.GFF_HEADER + "".join(sites.gff_text(p, model, results.calling) for p in predictions))
+            widgets.download(
+                "Regions (GFF3)",
+                "regions.gff3",
+                lambda: sites.GFF_HEADER + "".join(sites.gff_text(p, model, results.calling) for p in predictions),
+            )
             too_many = sum(len(p.protein.sequence) for p in predictions) > _MOST_RESIDUES_TO_DOWNLOAD
             help = "Too many for the browser: use dbp predict --sites." if too_many else None
-            widgets.download("Residues (TSV)", "sites.tsv", lambda: sites.sites_download(predictions), disabled=too_many, help=help)
+            widgets.download(
+                "Residues (TSV)", "sites.tsv", lambda: sites.sites_download(predictions), disabled=too_many, help=help
+            )
 
 
 def _meaning(results: Results) -> None:
     model, calling = results.model, results.calling
     expected = model.expected(calling.threshold, calling.share, _usual_head(results))
     st.markdown(
-        "**What a probability means.** Of many proteins that score 0.80, about 80 in 100 are true positives, if the "
-        "expected share is right. It is a guide to which experiment to do, not proof. "
-        f"**How often it is wrong.** In cross-validation, at this threshold, the model missed {1 - expected.recall:.0%} "
-        f"of positives and wrongly called {expected.false_alarms:.0%} of negatives. "
+        "**What a probability means.** Of many proteins that score 0.80, about 80 in 100 are true positives, if the"
+        " expected share is right. It is a guide to which experiment to do, not proof. **How often it is wrong.** In"
+        f" cross-validation, at this threshold, the model missed {1 - expected.recall:.0%} of positives and wrongly"
+        f" called {expected.false_alarms:.0%} of negatives. "
         + (headline(model.name) if model.predicts_dna_binding else "")
     )

@@ -23,7 +23,9 @@ FASTA, PSSM = "fasta", "pssm"
 
 @dataclass
 class Visitor:
-    files: dict[str, list["Upload"]] = field(default_factory=dict)  # by uploader, since uploaders empty on a page switch
+    files: dict[str, list["Upload"]] = field(
+        default_factory=dict
+    )  # by uploader, since uploaders empty on a page switch
     uploader_round: int = 0  # raised to empty the uploaders on screen
     jobs: dict[str, str] = field(default_factory=dict)  # the latest job's id, by kind
     models: dict[str, "Model"] = field(default_factory=dict)  # from Tune and Train

@@ -30,10 +30,15 @@ class Trained:
 
 def _files() -> tuple[dict[str, Any], dict[str, Any]]:
     """The arguments of `read_labelled` for the training set and for the test set."""
-    form = st.radio("How are your labels given?", [_TWO_FILES, _TABLE, _HEADERS], horizontal=True, key="label form", **widgets.KEPT)
+    form = st.radio(
+        "How are your labels given?", [_TWO_FILES, _TABLE, _HEADERS], horizontal=True, key="label form", **widgets.KEPT
+    )
     uploaders = {
         _TWO_FILES: {"positive": "Positive proteins (FASTA)", "negative": "Negative proteins (FASTA)"},
-        _TABLE: {"fasta": "Proteins (FASTA; optional if the table has sequences)", "labels": "Labels (CSV, TSV or XLSX)"},
+        _TABLE: {
+            "fasta": "Proteins (FASTA; optional if the table has sequences)",
+            "labels": "Labels (CSV, TSV or XLSX)",
+        },
         _HEADERS: {"fasta": "Proteins, with headers such as >P03023|1"},
     }[form] | {"pssm": "PSI-BLAST profiles (optional)"}
     given: dict[str, Any] = {}
@@ -42,13 +47,20 @@ def _files() -> tuple[dict[str, Any], dict[str, Any]]:
             given[name] = widgets.kept_files(label, f"train-{name}", several=name != "labels")
     if form == _TABLE:
         given["labels"] = next(iter(given["labels"]), None)
-        given["label_column"] = st.text_input("Column of labels", key="label column", placeholder="Found by itself", width=300, **widgets.KEPT) or None
+        given["label_column"] = (
+            st.text_input(
+                "Column of labels", key="label column", placeholder="Found by itself", width=300, **widgets.KEPT
+            )
+            or None
+        )
     test = {}
     with st.expander("A separate test set (optional)"):
         for column, name in zip(st.columns(2), ("positive", "negative"), strict=True):
             with column:
                 test[name] = widgets.kept_files(f"Test set: {name} proteins", f"test-{name}")
-    complete = all(given[name] for name in {_TWO_FILES: ("positive", "negative"), _TABLE: ("labels",), _HEADERS: ("fasta",)}[form])
+    complete = all(
+        given[name] for name in {_TWO_FILES: ("positive", "negative"), _TABLE: ("labels",), _HEADERS: ("fasta",)}[form]
+    )
     return given if complete else {}, test if any(test.values()) else {}
 
 
@@ -76,26 +88,41 @@ def data_step() -> None:
         labelled = remember("labelled", given, lambda: _read(given))
     if isinstance(labelled, AmbiguousLabelsError):
         st.info("It is not clear which label is the positive class. All the others will count as negative.")
-        positive = st.selectbox("Which label is positive?", labelled.values[:100], None, width=300, key="positive label", **widgets.KEPT)
+        positive = st.selectbox(
+            "Which label is positive?", labelled.values[:100], None, width=300, key="positive label", **widgets.KEPT
+        )
         if positive is None:
             return
         given = given | {"positive_label": positive}
         labelled = remember("labelled as answered", given, lambda: read_labelled(**given))
     test = None
     if test_files:
-        test = remember("test set", (test_files, given["pssm"]), lambda: read_labelled(**test_files, pssm=given["pssm"]))
+        test = remember(
+            "test set", (test_files, given["pssm"]), lambda: read_labelled(**test_files, pssm=given["pssm"])
+        )
         labelled, test = labelled.sharing_profiles_with(test), test.sharing_profiles_with(labelled)
     st.markdown(f"Read **{len(labelled.labels):,}** usable proteins, of which {labelled.labels.sum():,} are positive.")
     widgets.notes(labelled.notes, "Notes on the files", len(labelled.notes) < 6)
     usual = study.default_descriptors(labelled)
     options = [name for name, row in DESCRIPTORS.items() if usual == PAPER or not row.needs_profile]
     chosen = st.pills("Descriptors", options, selection_mode="multi", default=list(usual))
-    st.caption("**esm**, a protein language model, is usually much more accurate than the others. It takes about a minute for 1,000 proteins.")
+    st.caption(
+        "**esm**, a protein language model, is usually much more accurate than the others. It takes about a minute for"
+        " 1,000 proteins."
+    )
     if st.button("Audit the data", type="primary"):
-        _start_audit(labelled, test, Recipe((*chosen, *SEQUENCE_ONLY)), Recipe(tuple(chosen)).descriptors, _arguments(given, test_files))
+        _start_audit(
+            labelled,
+            test,
+            Recipe((*chosen, *SEQUENCE_ONLY)),
+            Recipe(tuple(chosen)).descriptors,
+            _arguments(given, test_files),
+        )
 
 
-def _start_audit(labelled: Labelled, test: Labelled | None, recipe: Recipe, chosen: tuple[str, ...], arguments: list[str]) -> None:
+def _start_audit(
+    labelled: Labelled, test: Labelled | None, recipe: Recipe, chosen: tuple[str, ...], arguments: list[str]
+) -> None:
     study.check_size(labelled)
 
     def work(progress: Progress) -> OwnData:
@@ -113,16 +140,43 @@ def fit_step(own: OwnData) -> None:
     with st.container(horizontal=True, gap="large"):
         lam = st.slider("λ", 0.0, 1.0, 0.8, 0.05, width=200)
         log2_c = st.slider("C", LOG2_GRID[0], LOG2_GRID[-1], 1, format="2^%d", width=200)
-        folds = st.radio("Folds", ["family", "random"], horizontal=True, help="By family, close relatives are never split between training and testing.")
+        folds = st.radio(
+            "Folds",
+            ["family", "random"],
+            horizontal=True,
+            help="By family, close relatives are never split between training and testing.",
+        )
         balanced = st.toggle("Class weights", is_unbalanced(dataset.labels))
-        soften = st.toggle("Less weight to suspect labels", help="Fuzzy membership: a label that the out-of-fold model disputes counts for less.")
+        soften = st.toggle(
+            "Less weight to suspect labels",
+            help="Fuzzy membership: a label that the out-of-fold model disputes counts for less.",
+        )
     with st.container(horizontal=True):
-        plain, tune = st.button("Train", type="primary"), st.button("Search gamma, C and λ, then train", help="Nested, so the reported figure is not the one that was optimised. It takes minutes.")
+        plain, tune = (
+            st.button("Train", type="primary"),
+            st.button(
+                "Search gamma, C and λ, then train",
+                help="Nested, so the reported figure is not the one that was optimised. It takes minutes.",
+            ),
+        )
     if not (plain or tune):
         return
     recipe = Recipe(own.descriptors, C=2.0**log2_c, lam=lam, balanced=balanced)
-    words = ["dbp", "train", *own.arguments, f"--features={','.join(own.descriptors)}", f"--lambda={lam:g}", "-C", f"{recipe.C:g}"]
-    words += [f"--folds={folds}", "--balanced" if balanced else "--unbalanced", *["--soften"] * soften, *["--tune"] * tune]
+    words = [
+        "dbp",
+        "train",
+        *own.arguments,
+        f"--features={','.join(own.descriptors)}",
+        f"--lambda={lam:g}",
+        "-C",
+        f"{recipe.C:g}",
+    ]
+    words += [
+        f"--folds={folds}",
+        "--balanced" if balanced else "--unbalanced",
+        *["--soften"] * soften,
+        *["--tune"] * tune,
+    ]
     command = shlex.join([*words, "--report", "report.html", "-o", "model.npz"])
 
     def work(progress: Progress) -> Trained:

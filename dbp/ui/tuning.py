@@ -30,20 +30,60 @@ def _gamma_key(family: str, name: str) -> str:
 
 def controls(dataset: Dataset, own: bool) -> tuple[Recipe, str]:
     """The recipe and the validation scheme. The visitor's own set has keys of its own, since its options differ."""
-    lam = st.slider("λ: pull the weights together", 0.0, 1.0, 0.8, 0.05, key="lambda", help="At 0, the weights that align best with the labels. Higher values even them out.", **IN_URL)
-    log2_c = st.slider("C: cost of a training error", LOG2_GRID[0], LOG2_GRID[-1], 1, format="2^%d", key="log2C", help="Low is a smooth boundary; high follows the training proteins closely.", **IN_URL)
+    lam = st.slider(
+        "λ: pull the weights together",
+        0.0,
+        1.0,
+        0.8,
+        0.05,
+        key="lambda",
+        help="At 0, the weights that align best with the labels. Higher values even them out.",
+        **IN_URL,
+    )
+    log2_c = st.slider(
+        "C: cost of a training error",
+        LOG2_GRID[0],
+        LOG2_GRID[-1],
+        1,
+        format="2^%d",
+        key="log2C",
+        help="Low is a smooth boundary; high follows the training proteins closely.",
+        **IN_URL,
+    )
     available, suffix = list(dataset.values), "-yours" * own
     default = available if own else list(PAPER)
-    chosen = st.pills("Descriptors", available, selection_mode="multi", default=default, key=f"descriptors{suffix}", **IN_URL)
-    weighting = st.selectbox("Weights", WEIGHTINGS, format_func=_WEIGHTINGS.__getitem__, key="weights", help="The literal form is the paper's as printed. Its Laplacian term is too small to matter, so λ does nothing there.", **IN_URL)
+    chosen = st.pills(
+        "Descriptors", available, selection_mode="multi", default=default, key=f"descriptors{suffix}", **IN_URL
+    )
+    weighting = st.selectbox(
+        "Weights",
+        WEIGHTINGS,
+        format_func=_WEIGHTINGS.__getitem__,
+        key="weights",
+        help=(
+            "The literal form is the paper's as printed. Its Laplacian term is too small to matter, so λ does nothing"
+            " there."
+        ),
+        **IN_URL,
+    )
     family = st.selectbox("Kernel family", FAMILIES, key="kernel", **IN_URL)
-    scheme = st.selectbox("Validation", list(SCHEMES), int(own), SCHEMES.__getitem__, key=f"validation{suffix}", **IN_URL)
+    scheme = st.selectbox(
+        "Validation", list(SCHEMES), int(own), SCHEMES.__getitem__, key=f"validation{suffix}", **IN_URL
+    )
     gammas: dict[str, float] = {}
     lags = {}
     with st.expander("Gamma and lags"):
         for name in chosen:
             if len(grid := gamma_grid(name, family)) > 1:
-                gammas[name] = st.slider(f"gamma of {name}", grid[0], grid[-1], default_log2_gamma(name, family), format="2^%d", key=_gamma_key(family, name), **IN_URL)
+                gammas[name] = st.slider(
+                    f"gamma of {name}",
+                    grid[0],
+                    grid[-1],
+                    default_log2_gamma(name, family),
+                    format="2^%d",
+                    key=_gamma_key(family, name),
+                    **IN_URL,
+                )
             if usual := DESCRIPTORS[name].lag:
                 lags[name] = st.slider(f"Lag of {name}", SMALLEST_LAG, LARGEST_LAG, usual, key=f"lag-{name}", **IN_URL)
     settings = Recipe(tuple(chosen), family, gammas, lags, C=2.0**log2_c, lam=lam, weighting=weighting)
@@ -62,7 +102,11 @@ def start_search(workbench: Workbench, recipe: Recipe, scheme: str) -> None:
 
     def work(progress: Progress) -> tuple[Workbench, Recipe, Metrics]:
         search = nested_search(dataset, recipe, folds, progress)
-        return workbench, search.recipe, measure(dataset.labels, score_folds(dataset, search.fold_recipes, folds, progress=progress).decisions)
+        return (
+            workbench,
+            search.recipe,
+            measure(dataset.labels, score_folds(dataset, search.fold_recipes, folds, progress=progress).decisions),
+        )
 
     background.start("search", work, quick=False)
 
@@ -73,15 +117,21 @@ def show_search(workbench: Workbench) -> None:
         _, recipe, metrics = found
         gammas = ", ".join(f"{name} {value:g}" for name, value in recipe.log2_gammas.items())
         st.success(
-            f"The search chose λ = {recipe.lam:g}, C = {recipe.C:g} and log2 gamma {gammas}. The figure to report is the nested "
-            f"one: accuracy {metrics.acc:.1%}, MCC {metrics.mcc:.3f}, AUC {metrics.auc:.3f}."
+            f"The search chose λ = {recipe.lam:g}, C = {recipe.C:g} and log2 gamma {gammas}. The figure to report is"
+            f" the nested one: accuracy {metrics.acc:.1%}, MCC {metrics.mcc:.3f}, AUC {metrics.auc:.3f}."
         )
         st.button("Set the sliders to these", on_click=_apply, args=(recipe,))
 
 
 def use_model(workbench: Workbench, recipe: Recipe, scheme: str, own: bool) -> None:
     dataset = workbench.whole
-    folds = make_folds(dataset, 5, "random" if scheme == "loo" else scheme)
-    about = f"Your settings from Tune (λ = {recipe.lam:g}, C = {recipe.C:g}), trained on {len(dataset):,} proteins of {dataset.name}."
-    model = background.wait_for(lambda progress: fit_model(dataset, recipe, folds, "tuned", about, progress=progress), dataset is workbench.dataset)
+    folds = make_folds(dataset, kind="random" if scheme == "loo" else scheme)
+    about = (
+        f"Your settings from Tune (λ = {recipe.lam:g}, C = {recipe.C:g}), trained on {len(dataset):,} proteins of"
+        f" {dataset.name}."
+    )
+    model = background.wait_for(
+        lambda progress: fit_model(dataset, recipe, folds, "tuned", about, progress=progress),
+        dataset is workbench.dataset,
+    )
     inputs.hand_to_predict(replace(model, predicts_dna_binding=not own))

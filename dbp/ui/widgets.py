@@ -18,7 +18,13 @@ KEPT: dict[str, Any] = {"persist_state": "session"}
 
 
 def chart(figure: Figure, key: str | None = None, **options: Any) -> Any:
-    return st.plotly_chart(figure, theme=None, key=key, config={"displaylogo": False, "showSendToCloud": False}, **options)
+    return st.plotly_chart(
+        figure, theme=None, key=key, config={"displaylogo": False, "showSendToCloud": False}, **options
+    )
+
+
+def _forget(name: str) -> None:
+    visitor().files.pop(name, None)
 
 
 def kept_files(label: str, name: str, help: str | None = None, several: bool = True) -> list[Upload]:
@@ -35,7 +41,14 @@ def kept_files(label: str, name: str, help: str | None = None, several: bool = T
     if files and not on_screen:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(f"Loaded: {files[0].name[:60]}" + (f" and {len(files) - 1} more" if len(files) > 1 else ""))
-            st.button("Remove", key=f"remove-{name}", type="tertiary", icon=":material/close:", on_click=me.files.pop, args=(name, None))
+            st.button(
+                "Remove",
+                key=f"remove-{name}",
+                type="tertiary",
+                icon=":material/close:",
+                on_click=_forget,
+                args=(name,),
+            )
     return files
 
 

@@ -10,8 +10,8 @@ from dbp.ui.widgets import IN_URL, chart
 
 TITLE = "Basis functions and the kernel trick"
 IDEA = (
-    "No cut separates these points on their line. **Lift** each into more dimensions with basis functions, and a flat cut "
-    "does. The SVM needs only dot products there, and the kernel gives those without doing the lifting."
+    "No cut separates these points on their line. **Lift** each into more dimensions with basis functions, and a flat"
+    " cut does. The SVM needs only dot products there, and the kernel gives those without doing the lifting."
 )
 _CLASSES = ("Outer", "Middle")
 
@@ -42,13 +42,25 @@ def show(controls: DeltaGenerator, picture: DeltaGenerator) -> tuple[str, str]:
     with left:
         functions = [line(grid, column, color="#9aa5b1", width=1.2) for column in (drawn / np.abs(drawn).max(axis=0)).T]
         flat = class_points(np.column_stack([x, 0 * x]), labels, _CLASSES, size=10)
-        chart(figure(functions + flat, "The points, and the basis functions (rescaled)", "x", height=390), "basis functions")
+        chart(
+            figure(functions + flat, "The points, and the basis functions (rescaled)", "x", height=390),
+            "basis functions",
+        )
     with right:
-        traces = [line(grid, curves @ direction + intercept, color="#9aa5b1"), line([-2.2, 2.2], [0, 0], "The flat cut", color=INK)]
+        traces = [
+            line(grid, curves @ direction + intercept, color="#9aa5b1"),
+            line([-2.2, 2.2], [0, 0], "The flat cut", color=INK),
+        ]
         traces += class_points(np.column_stack([x, heights]), labels, _CLASSES, size=10)
-        chart(figure(traces, f"Lifted, and seen from the side: {errors} errors", "x", "Height above the cut", 390), "lifted")
+        chart(
+            figure(traces, f"Lifted, and seen from the side: {errors} errors", "x", "Height above the cut", 390),
+            "lifted",
+        )
     return (
         "What is the lowest power that separates the classes? Do the two numbers on the left ever differ?",
-        "Two: a parabola is low in the middle and high at both ends. The numbers never differ. With Gaussian bumps the dot "
-        "product takes 400 multiplications and the kernel one exponential: that saving is the kernel trick.",
+        (
+            "Two: a parabola is low in the middle and high at both ends. The numbers never differ. With Gaussian bumps"
+            " the dot product takes 400 multiplications and the kernel one exponential: that saving is the kernel"
+            " trick."
+        ),
     )

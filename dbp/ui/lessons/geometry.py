@@ -1,3 +1,5 @@
+from typing import Any
+
 import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -25,17 +27,26 @@ def show(controls: DeltaGenerator, picture: DeltaGenerator) -> tuple[str, str]:
         measured = st.radio("The RBF kernel measures", ["through space", "along the spiral"], key="distance", **IN_URL)
         gamma = 2.0 ** st.slider("gamma", -8, 8, -5, format="2^%d", key="reach", **IN_URL)
     places = teaching.distance_map(through if measured == "through space" else along, gamma)
-    look = {"color": np.arange(len(x)), "colorscale": "Viridis", "size": 7}
+    look: dict[str, Any] = {"color": np.arange(len(x)), "colorscale": "Viridis", "size": 7}
     left, right = picture.columns(2)
     with left:
-        paths = [line(*x[: end + 1].T, "Along", color=INK, width=1.5), line(*x[[0, end]].T, "Through", color=POSITIVE, width=3)]
+        paths = [
+            line(x[: end + 1, 0], x[: end + 1, 1], "Along", color=INK, width=1.5),
+            line(x[[0, end], 0], x[[0, end], 1], "Through", color=POSITIVE, width=3),
+        ]
         chart(figure([points(*x.T, **look), *paths], "The data", _PLAIN, _PLAIN | {"scaleanchor": "x"}, 390), "spiral")
     with right:
-        chart(figure([points(*places.T, **look)], "Kernel PCA", _PLAIN | {"title": "First direction"}, _PLAIN, 390), "unrolled")
+        chart(
+            figure([points(*places.T, **look)], "Kernel PCA", _PLAIN | {"title": "First direction"}, _PLAIN, 390),
+            "unrolled",
+        )
     return (
         "Find two ways to make the colours run in order along the first direction.",
-        "Measure along the spiral. Or keep the straight distance and raise gamma to about 2^7: only next neighbours are then "
-        "similar, and they are neighbours along the curve, so the turns come apart. A small gamma is ordinary PCA, which cannot unroll anything.",
+        (
+            "Measure along the spiral. Or keep the straight distance and raise gamma to about 2^7: only next neighbours"
+            " are then similar, and they are neighbours along the curve, so the turns come apart. A small gamma is"
+            " ordinary PCA, which cannot unroll anything."
+        ),
     )
 
 
@@ -45,10 +56,28 @@ def _proteins(controls: DeltaGenerator, picture: DeltaGenerator) -> tuple[str, s
         descriptor = st.selectbox("Descriptor", list(proteins.values), 5, key="view", **IN_URL)
         log2_gamma = st.slider("gamma", -8, 3, -3, format="2^%d", key="protein-gamma", **IN_URL)
     with picture:
-        traces = class_points(teaching.protein_map(descriptor, log2_gamma), proteins.labels, ("Non-binders", "Binders"), size=7, opacity=0.7)
-        chart(figure(traces, f"Kernel PCA of {len(proteins)} PDB1075 proteins; the labels only colour it", _PLAIN, _PLAIN, 390), "protein map")
+        traces = class_points(
+            teaching.protein_map(descriptor, log2_gamma),
+            proteins.labels,
+            ("Non-binders", "Binders"),
+            size=7,
+            opacity=0.7,
+        )
+        chart(
+            figure(
+                traces,
+                f"Kernel PCA of {len(proteins)} PDB1075 proteins; the labels only colour it",
+                _PLAIN,
+                _PLAIN,
+                390,
+            ),
+            "protein map",
+        )
     return (
         "Which descriptor parts the classes best without seeing a label? What happens when gamma is large?",
-        "Profiles and the language model do better than ge or mcd. With a large gamma no protein is like any other except its "
-        "close relatives, so the map collapses to a dot and a few families. An SVM would then only memorise.",
+        (
+            "Profiles and the language model do better than ge or mcd. With a large gamma no protein is like any other"
+            " except its close relatives, so the map collapses to a dot and a few families. An SVM would then only"
+            " memorise."
+        ),
     )

@@ -30,13 +30,17 @@ def show(controls: DeltaGenerator, picture: DeltaGenerator) -> tuple[str, str]:
     with picture:
         other = inserted(at)
         cells = [
-            f'<div style="padding:0 .2rem;background:{"#bfe0f5" if x == z else "#f3f6f9"}">{x}<br>{"|" if x == z else "&nbsp;"}<br>{z}</div>'
+            '<div style="padding:0'
+            f' .2rem;background:{"#bfe0f5" if x == z else "#f3f6f9"}">{x}<br>{"|" if x == z else "&nbsp;"}<br>{z}</div>'
             for x, z in zip(a.ljust(len(other), "-"), other.ljust(len(a), "-"), strict=True)
         ]
         st.html(f'<div style="display:flex;flex-wrap:wrap;gap:2px;font:1.25rem/1.1 monospace">{"".join(cells)}</div>')
         left, right = st.columns([1, 2])
         longer, shared = max(len(a), len(other)), spectrum(a, k) & spectrum(other, k)
-        left.metric(f"Identity: {round(identity_kernel(a, other) * longer)} matches of {longer}", f"{identity_kernel(a, other):.2f}")
+        left.metric(
+            f"Identity: {round(identity_kernel(a, other) * longer)} matches of {longer}",
+            f"{identity_kernel(a, other):.2f}",
+        )
         left.metric(f"Spectrum: {shared.total()} shared words", f"{spectrum_kernel(a, other, k):.2f}")
         left.text(" ".join(shared))
         places = list(range(1, min(len(b), 40) + 1))
@@ -45,9 +49,18 @@ def show(controls: DeltaGenerator, picture: DeltaGenerator) -> tuple[str, str]:
             "Spectrum": [spectrum_kernel(a, inserted(place), k) for place in places],
         }
         with right:
-            chart(curves.lines(places, series, "After one insertion", "Where it is inserted", "Similarity", 280), "insertion")
+            chart(
+                curves.lines(places, series, "After one insertion", "Where it is inserted", "Similarity", 280),
+                "insertion",
+            )
     return (
-        "Insert a letter at position 2, then at 19. Why does one kernel care where it goes, and the other hardly at all?",
-        "An insertion shifts every later letter, so the identity kernel loses every match after it. The spectrum kernel loses "
-        "only the few words that span it. Choosing a kernel is choosing which differences should not matter.",
+        (
+            "Insert a letter at position 2, then at 19. Why does one kernel care where it goes, and the other hardly at"
+            " all?"
+        ),
+        (
+            "An insertion shifts every later letter, so the identity kernel loses every match after it. The spectrum"
+            " kernel loses only the few words that span it. Choosing a kernel is choosing which differences should not"
+            " matter."
+        ),
     )

@@ -1,0 +1,1 @@
+"""Timings and measurements. Run them with: python -m benchmarks [NAME]..."""

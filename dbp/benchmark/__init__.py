@@ -1,0 +1,1 @@
+"""The paper's experiments, recomputed from the bundled tables."""

@@ -1,0 +1,27 @@
+import os
+import subprocess
+import sys
+import zipfile
+
+from dbp.paths import ASSETS
+from tests.conftest import REFERENCE, ROOT
+
+
+def test_the_wheel_works_outside_the_checkout(tmp_path):
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "site")
+    code = f"""
+import dbp, dbp.paths
+from streamlit.testing.v1 import AppTest
+assert (dbp.paths.ROOT / ".streamlit" / "config.toml").exists()
+assert AppTest.from_string("from dbp import app; app.main()", default_timeout=120).run().title
+print(dbp.paths.ROOT, len(dbp.predict({str(REFERENCE)!r}, model="paper").table()))
+"""
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    result = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert result.stdout == f"{tmp_path / 'site' / 'dbp'} 6\n", result.stderr
+
+
+def test_assets_stay_under_80_mb():
+    assert sum(path.stat().st_size for path in ASSETS.rglob("*")) < 80e6
