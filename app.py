@@ -6,7 +6,9 @@ from dbp.ui import frame
 
 
 def main() -> None:
-    st.set_page_config("dbp: does this protein bind DNA?", ":material/genetics:", layout="wide")
+    st.set_page_config(
+        "dbp: does this protein bind DNA?", "🧬", layout="wide"
+    )  # a Material icon here is fetched from Google
     pages = [
         st.Page(frame.page("predict"), title="Predict", icon=":material/search:", default=True),
         st.Page(frame.page("features"), title="Features", icon=":material/bar_chart:"),

@@ -11,7 +11,7 @@ from benchmarks.common import fasta_file, peak_megabytes, seconds, show
 from benchmarks.fronts import two_classes, unseen
 from dbp.protein import Protein
 from scripts.public_data import DATA
-from tests.browser import choose, chromium, click, go_to, running_app, slider, upload, visit
+from tests.browser import choose, chromium, click, go_to, open_row, running_app, slider, upload, visit
 
 # Walks a slider up and down, and notes the milliseconds from each key press to the frame with the new ROC curves.
 _WALK = """(handle, [steps, pause, stride]) => {
@@ -63,8 +63,8 @@ def app() -> None:
         upload(page, "Or upload FASTA", fasta_file("long", [*unseen(1), long]))
         _until(page, "Predict", "Like what")
         for row, protein in [*enumerate([*unseen(1), long])] * 2:
+            open_row(page, row)
             start = time.perf_counter()
-            page.get_by_test_id("stDataFrame").first.click(position={"x": 40, "y": 52 + 35 * row})
             page.get_by_test_id("stMetricValue").get_by_text(f"{len(protein.sequence):,}", exact=True).wait_for()
             show(f"Opening a protein of {len(protein.sequence):,} residues", f"{time.perf_counter() - start:.2f} s")
             page.wait_for_timeout(1_000)

@@ -50,9 +50,9 @@ def in_the_plane(shape: str) -> tuple[np.ndarray, np.ndarray]:
 @cache
 def spiral() -> tuple[np.ndarray, np.ndarray]:
     """Points on a spiral, and the distance between each pair by steps from neighbour to neighbour."""
-    angle = np.sqrt(np.linspace(1.5**2, 3.6**2, 220)) * np.pi
+    angle = np.sqrt(np.linspace(1.2**2, 4.6**2, 220)) * np.pi
     x = np.column_stack([np.cos(angle), np.sin(angle)]) * angle[:, None] / 10
-    x += np.random.default_rng(0).normal(0, 0.012, x.shape)
+    x += np.random.default_rng(0).normal(0, 0.008, x.shape)
     return x, shortest_path(kneighbors_graph(x, 6, mode="distance"), directed=False)
 
 
@@ -71,10 +71,8 @@ def straight_distances(x: np.ndarray) -> np.ndarray:
 
 @cache
 def some_proteins(count: int = 400) -> Dataset:
-    """A sample of PDB1075, binders first."""
     whole = bundled_dataset("PDB1075")
-    rows = whole.sample(count, whole.labels)
-    return whole.subset(rows[np.argsort(-whole.labels[rows], kind="stable")])
+    return whole.subset(whole.sample(count, whole.labels))
 
 
 @lru_cache(64)
@@ -92,8 +90,9 @@ class Ensemble:
 
 @cache
 def kernels_with_noise() -> Ensemble:
-    """Three real kernels, and one on random numbers that know nothing of the labels."""
+    """Three real kernels, and one on random numbers that know nothing of the labels. Binders come first."""
     proteins, recipe = some_proteins(), Recipe(("nmbac", "pssm-dwt", "psepssm"))
+    proteins = proteins.subset(np.argsort(-proteins.labels, kind="stable"))
     noise = np.random.default_rng(0).normal(size=(len(proteins), 2))
     matrices = [*proteins.stack(recipe).matrices, VectorKernel("rbf", 0.1)(noise, noise)]
     return Ensemble([*recipe.descriptors, "noise"], Learner(KernelStack.of(matrices), proteins.labels))

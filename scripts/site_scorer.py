@@ -32,7 +32,7 @@ def build(checkpoint: Checkpoint) -> None:
         data = list(zip(pool.map(lambda piece: encoder.states(piece)[-2:], pieces), marks, strict=True))
 
     # The neighbour regression learns from scores that the network gave to families it had not seen.
-    held_out = {}
+    held_out: dict[int, np.ndarray] = {}
     for train, test in GroupKFold(3).split(pieces, groups=families):
         scorer = _fit_networks([data[i] for i in train], 1)
         held_out |= {i: context(scorer.own_scores(data[i][0])) for i in test}

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from playwright.sync_api import Browser, Page, expect, sync_playwright
+from playwright.sync_api import Browser, Page, Position, expect, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -90,6 +90,13 @@ def click(page: Page, name: str) -> None:
 
 def slider(page: Page, label: str) -> Any:
     return page.get_by_test_id("stSlider").filter(has_text=label).get_by_role("slider").first
+
+
+def open_row(page: Page, row: int) -> None:
+    table, position = page.get_by_test_id("stDataFrame").first, Position(x=40, y=52 + 35 * row)
+    table.hover(position=position)
+    page.wait_for_timeout(300)  # the grid takes no click before it has seen the pointer
+    table.click(position=position)
 
 
 def downloaded(page: Page, name: str) -> bytes:

@@ -15,6 +15,7 @@ from tests.browser import (
     click,
     downloaded,
     go_to,
+    open_row,
     running_app,
     settled,
     slider,
@@ -128,7 +129,7 @@ def test_a_job_survives_a_closed_browser_and_no_other_visitor_sees_it(page, brow
 def test_opening_a_row_editing_it_and_filtering_by_the_map(page, language_model):
     click(page, "Try an example")
     expect(page.get_by_text("Like what")).to_be_visible()
-    page.get_by_test_id("stDataFrame").first.click(position={"x": 40, "y": 52})
+    open_row(page, 0)
     expect(page.get_by_test_id("stCode")).to_contain_text("LACI_ECOLI")
     for edit, answer in (("R2H", "position 2 holds K, not R"), ("del 1-62", "Edited")):
         page.get_by_label("Edits").fill(edit)

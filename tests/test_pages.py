@@ -13,7 +13,8 @@ from tests.conftest import REFERENCE, ROOT
 
 
 def opened(page, **query):
-    app = AppTest.from_file(ROOT / "pages" / f"{page}.py", default_timeout=120)
+    paths = [str(ROOT / "pages" / f"{name}.py") for name in dict.fromkeys([page, "predict"])]
+    app = AppTest.from_string(f"import streamlit as st; st.navigation({paths!r}).run()", default_timeout=120)
     app.query_params.update(query)
     return drawn(app.run())
 

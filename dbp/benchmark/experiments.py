@@ -12,6 +12,8 @@ import pandas as pd
 from scipy import stats
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from dbp.benchmark import quoted
 from dbp.benchmark.quoted import CKA, EQUAL, FOREST, NETWORK
@@ -195,9 +197,7 @@ def independent_test(bench: Workbench) -> Tables:
     x = np.hstack(_scaled_pair(train, test, Recipe()))
     others = {
         FOREST: RandomForestClassifier(500, n_jobs=cores(), random_state=0),
-        NETWORK: MLPClassifier(
-            (128,), learning_rate_init=2e-4, early_stopping=True, n_iter_no_change=20, random_state=0
-        ),
+        NETWORK: make_pipeline(StandardScaler(), MLPClassifier((128,), alpha=1.0, tol=1e-2, random_state=0)),
     }
     for name, estimator in others.items():
         scores[name] = estimator.fit(x[known], train.labels).predict_proba(x[unknown])[:, 1] - 0.5

@@ -93,7 +93,7 @@ class MKLClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def _resolve(self, X: np.ndarray) -> tuple[list[Any], list[Kernel]]:
-        given = [list(self.views) if self.views is not None else [slice(None)]]
+        given: list[list[Any]] = [list(self.views) if self.views is not None else [slice(None)]]
         given += [list(v) if isinstance(v, list | tuple | np.ndarray) else [v] for v in (self.kernel, self.gamma)]
         count = max(map(len, given))
         if any(len(values) not in (1, count) for values in given):

@@ -23,7 +23,7 @@ def leave_one_out(kernel: np.ndarray, labels: np.ndarray, costs: np.ndarray, pro
         tableau = _Tableau(kernel, labels, costs, coefficients)
     except np.linalg.LinAlgError:
         tableau = None
-    support = np.flatnonzero(coefficients)
+    support = np.flatnonzero(coefficients).tolist()
     for done, point in enumerate(support):
         progress("Leave-one-out", done, len(support))
         value = tableau.without(point) if tableau else None

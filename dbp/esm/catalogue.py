@@ -60,7 +60,15 @@ LARGE = Checkpoint(
     595,
     640,
     (28, 30),
-    (Pooling("mean", 15, "a"), Pooling("mean", 24, "b"), Pooling("max", 24, "c")),
-    (Pooling("sites", 15, "d"), Pooling("sites", 30, "e")),
+    (
+        Pooling("mean", 20, "Overall character of the protein"),
+        Pooling("mean", 30, "Overall amino-acid preferences"),
+        Pooling("max", 15, "Strongest local motifs"),
+        Pooling("max", 24, "Strongest structural features"),
+    ),
+    (
+        Pooling("sites", 15, "Character of the likely binding residues"),
+        Pooling("sites", 28, "Preferences at the likely binding residues"),
+    ),
 )
 CHECKPOINTS = {checkpoint.name: checkpoint for checkpoint in (SMALL, LARGE)}

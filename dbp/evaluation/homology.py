@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from pyhmmer import easel, plan7
@@ -35,7 +36,7 @@ class Hits:
 
 def find_hits(queries: Sequence[str], targets: Sequence[str], progress: Progress = silent) -> Hits:
     (query_of, query_pieces), (target_of, target_pieces) = _pieces(queries), _pieces(targets)
-    alphabet = easel.Alphabet.amino()
+    alphabet: Any = easel.Alphabet.amino()
 
     def digital(index: int, piece: str) -> easel.DigitalSequence:
         return easel.TextSequence(name=str(index), sequence=piece).digitize(alphabet)

@@ -27,6 +27,7 @@ class Profile:
     residues: str
     scores: np.ndarray  # (rows, 20)
     has_homologs: bool
+    stray_rows: int  # after the footer, where psiblast wrote one round over a longer one
 
 
 def read_member(member: Member) -> Iterator[Profile | DbpError]:
@@ -49,7 +50,7 @@ def read_member(member: Member) -> Iterator[Profile | DbpError]:
 
 def _parse(name: str, text: str) -> Profile:
     columns = 40 if len(text.partition("\n")[0].split()) >= 40 else 20
-    text = text.partition("Lambda")[0]  # the footer, and anything after it
+    text, _, footer = text.partition("Lambda")
     rows = _ROW.findall(text.replace("-", " -").replace("\xa0", " "))  # old versions fuse numbers: -10-11
     if not rows:
         raise DbpError(f"{name} has column letters but no numbered rows. Run psiblast -out_ascii_pssm again.")
@@ -62,7 +63,8 @@ def _parse(name: str, text: str) -> Profile:
         )
         raise DbpError(f"{name} is cut short or damaged at row {broken}. Copy it again, or run psiblast again.")
     residues = "".join(letters).upper().translate(_RARE_AS_X)
-    return Profile(name, residues, table[:, :20].copy(), columns == 20 or bool(table[:, 20:].any()))
+    stray_rows = sum(bool(letter) for _, letter, _ in _ROW.findall(footer))
+    return Profile(name, residues, table[:, :20].copy(), columns == 20 or bool(table[:, 20:].any()), stray_rows)
 
 
 def _table(lines: tuple[str, ...], columns: int) -> np.ndarray | None:
@@ -78,7 +80,7 @@ class Profiles:
 
     def __init__(self, sources: Iterable[Source]) -> None:
         self.notes: list[str] = []
-        profiles, rows = [], 0
+        profiles, rows = list[Profile](), 0
         for source in sources:
             before = len(profiles) + len(self.notes)
             for found in _read_source(source):
@@ -118,7 +120,7 @@ class Profiles:
         chosen, notes = closest[-1], []  # of several rounds, the last sorts last
         if any(not np.array_equal(other.scores, chosen.scores) for other in closest):
             notes.append(f"{len(closest)} different profiles match; {chosen.name} was used")
-        if rows > len(sequence):
+        if (rows := rows + chosen.stray_rows) > len(sequence):
             notes.append(f"its profile has {rows} rows for {len(sequence)} residues; the surplus was cut")
         if not chosen.has_homologs:
             notes.append("its profile was built from no homolog, so it holds no evolutionary information")

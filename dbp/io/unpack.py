@@ -156,7 +156,7 @@ def _unpack(name: str, opener: Callable[[], Any], budget: _Budget, depth: int) -
         raise LimitError(
             f"{budget.name} is packed deeper than the limit of {limits.ARCHIVE_NESTING} levels. Unpack it."
         )
-    stream = io.BufferedReader(_Metered(name, opener, budget), _BUFFER)
+    stream: io.BufferedReader = io.BufferedReader(_Metered(name, opener, budget), _BUFFER)
     try:
         head = stream.peek(512)
         decompress = next((reader for magic, reader in _COMPRESSORS.items() if head.startswith(magic)), None)

@@ -49,7 +49,7 @@ def precision_recall(curves: Curves, height: int = 420) -> Figure:
 
 
 def bars(names: Sequence[str], values: np.ndarray, title: str, height: int = 280, top: float | None = None) -> Figure:
-    trace = {
+    trace: Trace = {
         "type": "bar",
         "x": list(names),
         "y": values,

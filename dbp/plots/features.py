@@ -188,7 +188,7 @@ def _language_model(subject: Subject, _: int) -> list[Figure]:
             points(places[-1:, 0], places[-1:, 1], "This protein", color=INK, size=16, symbol="star"),
         ]
     return [
-        _panels(panels, 2, "Each view has hundreds of values; these are its two main directions (kernel PCA)", "", 260)
+        _panels(panels, 3, "Each view has hundreds of values; these are its two main directions (kernel PCA)", "", 260)
     ]
 
 

@@ -41,11 +41,11 @@ def show(controls: DeltaGenerator, picture: DeltaGenerator) -> tuple[str, str]:
             "unrolled",
         )
     return (
-        "Find two ways to make the colours run in order along the first direction.",
+        "Make the colours run in order along the first direction. How close can you get with the straight distance?",
         (
-            "Measure along the spiral. Or keep the straight distance and raise gamma to about 2^7: only next neighbours"
-            " are then similar, and they are neighbours along the curve, so the turns come apart. A small gamma is"
-            " ordinary PCA, which cannot unroll anything."
+            "Measuring along the spiral unrolls it at once. With the straight distance, a small gamma is ordinary PCA,"
+            " which cannot unroll anything. Near 2^7 only close neighbours are similar, and those are neighbours along"
+            " the curve, so the order partly comes back."
         ),
     )
 
@@ -76,8 +76,8 @@ def _proteins(controls: DeltaGenerator, picture: DeltaGenerator) -> tuple[str, s
     return (
         "Which descriptor parts the classes best without seeing a label? What happens when gamma is large?",
         (
-            "Profiles and the language model do better than ge or mcd. With a large gamma no protein is like any other"
-            " except its close relatives, so the map collapses to a dot and a few families. An SVM would then only"
-            " memorise."
+            "The language model does best and ge worst, but none parts them cleanly: the main directions of variation"
+            " are not the ones that the labels need. With a large gamma no protein is like any other except its close"
+            " relatives, so the map collapses to a dot and a few families. An SVM would then only memorise."
         ),
     )

@@ -71,7 +71,7 @@ def show(controls: DeltaGenerator, picture: DeltaGenerator) -> tuple[str, str]:
 def _leakage(controls: DeltaGenerator, picture: DeltaGenerator) -> tuple[str, str]:
     with controls:
         columns = st.select_slider(
-            "Columns of pure noise", [20, 50, 200, 1000, 5000, 20000], 20, key="columns", **IN_URL
+            "Columns of pure noise", [20, 50, 200, 1000, 5000, 20000], 200, key="columns", **IN_URL
         )
         st.caption(
             "About 100 proteins get random numbers as descriptors. The 20 columns that best match the labels go to an"
