@@ -29,7 +29,7 @@ class Job:
     quick: bool
     size: int  # roughly the bytes that it holds
     id: str = field(default_factory=lambda: secrets.token_urlsafe(16))
-    started: bool = False
+    work: Callable[[Progress], Any] | None = None  # dropped with the job, since it holds the visitor's data
     cancelled: bool = False
     finished: threading.Event = field(default_factory=threading.Event)
     result: Any = None
@@ -68,19 +68,24 @@ class JobQueue:
         self._sweep_regularly()
 
     def submit(self, job: Job, work: Callable[[Progress], Any]) -> Job:
+        if job.size > KEPT_BYTES:
+            raise LimitError(
+                "This job is over the limit of 1 GB of results for the app. Split it, or use the command line."
+            )
         with self._lock:
             unfinished = [other for other in self._jobs.values() if not other.finished.is_set()]
             if len(unfinished) >= MOST_WAITING or (unfinished and sum(j.size for j in [job, *unfinished]) > KEPT_BYTES):
                 raise LimitError("The server's queue is full. Try again in a few minutes.")
-            self._jobs[job.id] = job
+            self._jobs[job.id], job.work = job, work
             self.sweep()
-            self._lanes[job.quick].submit(self._run, job, work)
+            self._lanes[job.quick].submit(self._run, job)
         return job
 
-    def _run(self, job: Job, work: Callable[[Progress], Any]) -> None:
+    def _run(self, job: Job) -> None:
+        work, job.work = job.work, None
         try:
-            job.started = True
-            job.report("Starting", 0, 1)
+            if work is None:
+                raise _Cancelled
             job.result = work(job.report)
         except _Cancelled:
             job.error = DbpError("The job was cancelled.")
@@ -101,7 +106,7 @@ class JobQueue:
     def discard(self, job: Job) -> None:
         """Cancel it if it is unfinished, and forget it."""
         with self._lock:
-            job.cancelled = True
+            job.cancelled, job.work = True, None
             self._jobs.pop(job.id, None)
 
     def ahead_of(self, job: Job) -> int:

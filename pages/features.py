@@ -14,24 +14,23 @@ from dbp.ui.state import remember
 MOST_LISTED = 5_000
 
 st.title("What the model sees")
+chooser = st.container(horizontal=True)
+compared = chooser.selectbox("Compare with", datasets.names(), width=200, key="compare", **widgets.IN_URL)
 batch = inputs.loaded_batch()
-if batch is None and (scored := background.result("predict")):
-    batch = Batch([prediction.protein for prediction in scored.predictions])
-if batch is None and (own := background.result("audit")):
-    batch = Batch(own.cohort.labelled.proteins)
+if compared == datasets.YOURS:
+    batch = Batch([*(batch.proteins if batch else []), *background.result("audit").cohort.labelled.proteins])
 if batch is None:
     batch = remember("examples", (), lambda: read_proteins(EXAMPLE_FASTA, EXAMPLE_PROFILES))
     st.caption(EXAMPLE_NOTE)
     st.page_link(page("predict"), label="Load your own proteins on Predict", icon=":material/upload:")
 
 proteins = batch.usable
-with st.container(horizontal=True):
+with chooser:
     if len(proteins) > MOST_LISTED:
         wanted = st.text_input("Narrow the list", placeholder="Part of an id", width=200).casefold()
         proteins = [protein for protein in proteins if wanted in protein.id.casefold()][:MOST_LISTED] or proteins[:1]
     by_id = {protein.id: protein for protein in proteins}
     protein = by_id[st.selectbox("Protein", list(by_id), width=380)]
-    compared = st.selectbox("Compare with", datasets.names(), width=200)
 reference = datasets.workbench(compared).dataset
 name = st.pills("Descriptor", list(reference.values), default="nmbac", required=True) or "nmbac"
 descriptor, picture = DESCRIPTORS[name], drawing(name)

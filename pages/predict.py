@@ -19,14 +19,15 @@ inputs.saved_model_input(choice)
 
 wanted, visitor().wants_prediction = clicked or visitor().wants_prediction, False
 try:
+    background.adopt("predict")
     if batch := inputs.loaded_batch():
         inputs.reading_report(batch)
     if wanted:
         inputs.start_prediction(batch, choice)
-    inputs.warn_if_stale(batch, choice)
 except DbpError as error:
     refusal(error)
     st.stop()
 
 if scored := background.follow("predict"):
+    inputs.warn_if_stale(scored, batch or scored.batch, choice)
     results.show(scored, visitor().jobs["predict"])

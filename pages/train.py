@@ -6,6 +6,7 @@ from dbp.evaluation.report import TITLE, audit_table
 from dbp.model_file import model_bytes
 from dbp.ui import background, datasets, inputs, training, widgets
 from dbp.ui.frame import page, refusal
+from dbp.ui.state import visitor
 
 st.title("Train on your own proteins")
 st.markdown(
@@ -13,12 +14,16 @@ st.markdown(
 )
 
 st.subheader("1. Labelled proteins")
+asked = None
 try:
-    training.data_step()
+    asked = training.data_step()
 except DbpError as error:
     refusal(error)
 
-if own := background.follow("audit"):
+own = background.follow("audit")
+if own and asked != visitor().audited:
+    st.info("The files or descriptors have changed. Audit the data again to train on them.")
+elif own:
     st.subheader("2. Audit")
     st.text(own.cohort.labelled.name)
     widgets.show(audit_table(own.cohort.findings))
@@ -29,7 +34,12 @@ if own := background.follow("audit"):
             icon=":material/tune:",
             query_params={"data": datasets.YOURS},
         )
-        st.page_link(page("features"), label="See its descriptors in Features", icon=":material/bar_chart:")
+        st.page_link(
+            page("features"),
+            label="See its descriptors in Features",
+            icon=":material/bar_chart:",
+            query_params={"compare": datasets.YOURS},
+        )
     st.subheader("3. Train")
     training.fit_step(own)
 

@@ -1,6 +1,5 @@
-"""The example proteins, from the UniProt entries that Debian's emboss-test and mmseqs2-examples carry."""
+"""The example proteins, which are UniProt entries from Debian's emboss-test, and their profiles."""
 
-import gzip
 import shutil
 import zipfile
 from pathlib import Path
@@ -14,7 +13,7 @@ from dbp.io.export import fasta_text
 from dbp.io.reading import read_proteins
 from dbp.protein import Protein
 from dbp.psiblast import make_profiles
-from scripts.public_data import WORK
+from scripts.public_data import WORK, ecoli_proteome, uniswiss
 
 SWISS_PROT = Path("/usr/share/EMBOSS/test/swiss/seq.dat")
 UNIPROT_SAMPLE = Path("/usr/share/doc/mmseqs2/example-data/DB.fasta.gz")
@@ -30,7 +29,8 @@ def build() -> None:
     EXAMPLE_FASTA.write_text(fasta_text(entries[name] for name in NAMES))
 
     database, profiles = WORK / "example-database.fasta", WORK / "example-profiles"
-    database.write_bytes(fasta_text(entries.values()).encode() + gzip.decompress(UNIPROT_SAMPLE.read_bytes()))
+    others = [*entries.values(), *read_proteins(UNIPROT_SAMPLE).usable, *ecoli_proteome(), *uniswiss("train")[0]]
+    database.write_text(fasta_text(others))
     make_profiles(EXAMPLE_FASTA, database, profiles)
     with zipfile.ZipFile(EXAMPLE_PROFILES, "w") as archive:
         for path in sorted(profiles.glob("*.pssm")):

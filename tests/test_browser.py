@@ -172,7 +172,7 @@ def test_ids_stay_text_and_nothing_leaves_the_machine(page, server):
     assert listening == {"127.0.0.1"}
 
 
-def test_training_from_an_ambiguous_table_to_a_saved_model(page, tmp_path):
+def test_training_from_an_ambiguous_table_to_a_saved_model(page, tmp_path, language_model):
     go_to(page, "Train")
     page.get_by_text("FASTA and a table of labels").click()
     upload(settled(page), "Proteins (FASTA", REFERENCE)
@@ -186,6 +186,10 @@ def test_training_from_an_ambiguous_table_to_a_saved_model(page, tmp_path):
     assert b"--positive-label=groupA" in downloaded(page, "Report")
     page.get_by_text("Explore this set in Tune").click()
     expect(page.get_by_text("Yours: 6 proteins")).to_be_visible()
+
+    go_to(page, "Train")
+    page.get_by_text("See its descriptors in Features").click()
+    expect(page.get_by_text("Positives (middle 80%)").first).to_be_visible()
 
     go_to(page, "Predict")
     upload(page, "Or upload FASTA", REFERENCE)

@@ -49,8 +49,8 @@ def test_a_bad_paste_is_quoted_as_plain_text():
 @pytest.mark.parametrize("family", FAMILIES)
 def test_tune_takes_its_settings_from_the_url(family):
     app = opened("tune", data="PDB186", kernel=family, **{"lambda": "0.25"})
-    assert "PDB186" in app.main.caption[0].value
-    assert "λ = 0.25" in app.main.caption[0].value
+    assert "PDB186" in app.caption[0].value
+    assert "λ = 0.25" in app.caption[0].value
     assert bool(app.warning) == (family == "sigmoid")
 
 

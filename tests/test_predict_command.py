@@ -35,7 +35,7 @@ def wait_until(condition):
 
 
 def has_finished_a_batch(folder):
-    return any(path.stat().st_size > 20_000 for path in folder.glob(".out.tsv.partial/batches"))
+    return any(path.stat().st_size > 20_000 for path in folder.glob(".out.tsv.partial/*.batches"))
 
 
 def test_every_record_keeps_its_row_and_the_api_agrees(tmp_path):

@@ -182,3 +182,58 @@ def test_an_id_that_two_proteins_share_labels_neither():
     labelled = read_labelled(INPUTS / "fasta/duplicate_id.fasta", labels=INPUTS / "labels/reference.csv")
     assert not any(protein.id.startswith("Q87D16") for protein in labelled.proteins)
     assert any("several different proteins" in note for note in labelled.notes)
+
+
+TWENTY = random_sequences(20)
+TRUTH = {sequence: int(n % 3 == 0) for n, sequence in enumerate(TWENTY)}
+SHUFFLED = [7 * n % 20 for n in range(20)]
+
+
+def labels_read(header=None, table=None, **options):
+    fasta = [Upload("f", "".join(f">{header(n)}\n{s}\n" for n, s in enumerate(TWENTY)).encode())] if header else []
+    labelled = read_labelled(
+        fasta, labels=table and Upload("t", table if isinstance(table, bytes) else "\n".join(table).encode()), **options
+    )
+    return {protein.sequence: label for protein, label in zip(labelled.proteins, labelled.labels, strict=True)}
+
+
+def test_row_numbers_are_not_taken_for_numeric_ids():
+    rows = [f"{row},{n},{TRUTH[TWENTY[n]]}" for row, n in enumerate(SHUFFLED)]
+    assert labels_read(str, [",id,label", *rows]) == TRUTH
+    with pytest.raises(DbpError, match="could be the ids"):
+        labels_read(str, rows)
+
+
+def test_header_fields_are_not_guessed_between():
+    def with_strand(n):
+        return f"g{n}|{'+-'[n % 2]}|{TRUTH[TWENTY[n]]}"
+
+    with pytest.raises(DbpError, match="--label-column 2 or 3"):
+        labels_read(with_strand)
+    assert labels_read(with_strand, label_column="3") == TRUTH
+    assert labels_read(lambda n: f"g{n} class={n % 2} label={TRUTH[TWENTY[n]]}") == TRUTH
+    assert labels_read(lambda n: f"g{n}|{TRUTH[TWENTY[n]]} {'class: II' * (n == 4)}") == TRUTH
+
+
+def test_a_stray_quote_or_a_second_file_loses_no_row():
+    rows = [f"{s}\t{label}\t" + '"putative' * (n == 12) for n, (s, label) in enumerate(TRUTH.items())]
+    header = "sequence\tlabel\tnote"
+    assert labels_read(table=[header, *rows]) == TRUTH
+    assert (
+        labels_read(table=zipped({"a": "\n".join([header, *rows[:9]]), "b": "\n".join([header, *rows[9:]])})) == TRUTH
+    )
+
+
+def test_a_dash_is_not_a_negative_and_an_isoform_is_not_its_sibling():
+    rows = [f"g{n}.1,{TRUTH[s]}" for n, s in enumerate(TWENTY)]
+    with pytest.raises(DbpError, match="not clear"):
+        labels_read(lambda n: f"g{n}.1", ["g0.1,-", *rows[1:]])
+    assert labels_read(lambda n: f"g{n}.1", ["g0.2,0", *rows]) == TRUTH
+    assert labels_read(lambda n: f"G{n}", [row.lower() for row in rows]) == TRUTH
+
+
+def test_a_damaged_header_costs_no_other_record():
+    a, b = SEQUENCES[:2]
+    for content in (f'>a\n{a}\n">b kinase, putative"\n{b}', f">a\n{a}-->b\n{b}"):
+        assert [(p.id, p.sequence) for p in read(content).usable] == [("a", a), ("b", b)]
+    assert "'lacI' is text" in read(f">a\n{a}\nlacI\n{b}\n>c\n{b}").proteins[0].skipped

@@ -166,6 +166,7 @@ def sections(tables: Tables) -> list[Section]:
                     " label."
                 ),
                 table("mispairing"),
+                "All columns but the first ACC are from leave-one-out.",
                 (
                     "The PSSM-DWT matrix that iDBP-DEP publishes for PDB186 is in that text order, while its NMBAC"
                     " matrix is in FASTA order. The paper's own files were not available, so this is a likely"

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -75,21 +76,24 @@ def progress_bars() -> Iterator[Progress]:
     """A bar with the time left for each stage that takes a while. In a log file it is redrawn seldom."""
     from tqdm import tqdm
 
-    bars: list[Any] = []
+    bar: Any = None
+    current, began = "", 0.0
 
     def report(stage: str, done: int, total: int) -> None:
-        if not bars or bars[-1].desc != stage:
-            for bar in bars[-1:]:
+        nonlocal bar, current, began
+        if stage != current:
+            if bar is not None:
                 bar.close()
-            layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} left"
+            bar, current, began = None, stage, time.monotonic()
+        if bar is not None:
+            bar.update(done - bar.n)
+        elif time.monotonic() - began > 1:
+            layout = "{desc}: {percentage:3.0f}%|{bar}| {remaining} left"
             pause = 0.3 if sys.stderr.isatty() else 5
-            bars.append(
-                tqdm(desc=stage, total=total, initial=done, bar_format=layout, delay=1, mininterval=pause, smoothing=0)
-            )
-        bars[-1].update(done - bars[-1].n)
+            bar = tqdm(desc=stage, total=total, initial=done, bar_format=layout, mininterval=pause, smoothing=0)
 
     try:
         yield report
     finally:
-        for bar in bars:
+        if bar is not None:
             bar.close()

@@ -38,7 +38,9 @@ def _study_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--negative", type=PATH, multiple=True, help="FASTA of the negative class."),
         click.option("--labels", type=PATH, help="A CSV, TSV or XLSX table, joined to FASTA by id or sequence."),
         click.option("--positive-label", help="The label that means yes, where that is not plain."),
-        click.option("--label-column", help="The table's column of labels, where that is not plain."),
+        click.option(
+            "--label-column", help="The table's column of labels, or the headers' field, where that is not plain."
+        ),
         pssm_option,
         click.option("--features", help="Descriptors, with commas. The paper's six; without profiles, ge,mcd,nmbac."),
         click.option("--kernel", "family", help="rbf (the default), linear, polynomial, sigmoid, laplacian or log."),

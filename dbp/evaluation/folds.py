@@ -20,9 +20,13 @@ def groups_of(dataset: Dataset, kind: str) -> np.ndarray:
     return groups
 
 
+def in_rarer_class(groups: np.ndarray, labels: np.ndarray) -> int:
+    """How many groups, or folds, the class that is in fewer of them is in."""
+    return min(len(set(groups[labels == label])) for label in (0, 1))
+
+
 def most_folds(dataset: Dataset, kind: str) -> int:
-    groups = groups_of(dataset, kind)
-    return min(len(set(groups[dataset.labels == label])) for label in (0, 1))
+    return in_rarer_class(groups_of(dataset, kind), dataset.labels)
 
 
 def make_folds(dataset: Dataset, count: int | None = None, kind: str = "random", seed: int = 0) -> np.ndarray:

@@ -30,7 +30,9 @@ def results_table(study: Study) -> Table:
     rows = []
     for scores in study.scores.values():
         values, intervals = scores.metrics.as_dict(), scores.intervals()
-        cells = [f"{values[name]:.3f} ({intervals[name][0]:.2f} to {intervals[name][1]:.2f})" for name in _MEASURES]
+        cells = [
+            f"{values[name]:.3f} ({intervals[name][0]:.2f}\u00a0to\u00a0{intervals[name][1]:.2f})" for name in _MEASURES
+        ]
         rows.append([scores.title, len(scores.labels), *cells])
     return Table(["Scored by", "Proteins", *_MEASURES.values()], rows, wrap=True)
 

@@ -11,6 +11,7 @@ from dbp.core.stack import KernelStack
 from dbp.core.svm import fit_svm
 from dbp.dataset import Dataset
 from dbp.errors import DbpError
+from dbp.evaluation.folds import in_rarer_class
 from dbp.parallel import thread_map
 from dbp.progress import Progress, silent
 from dbp.recipe import LAMBDA_GRID, LOG2_GRID, Recipe, default_log2_gamma
@@ -70,7 +71,7 @@ def gamma_scores(
 def nested_search(dataset: Dataset, recipe: Recipe, folds: np.ndarray, progress: Progress = silent) -> Search:
     """The inner folds are the other outer folds, so an SVM trained without two folds serves both."""
     count = int(folds.max()) + 1
-    if count > 10 or min(len(set(folds[dataset.labels == label])) for label in (0, 1)) < 3:
+    if count > 10 or in_rarer_class(folds, dataset.labels) < 3:
         raise DbpError(
             "The search needs 3 to 10 folds, and both classes in at least 3. Change the folds or add proteins."
         )

@@ -163,6 +163,8 @@ def cross_validate(cohort: Cohort, recipe: Recipe, plan: Plan, progress: Progres
                 "Leave-one-out needs two proteins of each class, and cannot tune or soften labels. Use folds."
             )
         folds, title = np.arange(len(dataset)), "Leave-one-out, kernel held fixed"
+        if len(set(dataset.families)) < len(dataset):
+            notes.append("Leave-one-out keeps a protein's copies and relatives in training, which flatters it.")
         held_out = Learner(dataset.stack(recipe), dataset.labels).leave_one_out(recipe, progress)
     else:
         folds = make_folds(dataset, None if plan.cv is None else int(plan.cv), kind, plan.seed)

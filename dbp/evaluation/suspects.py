@@ -5,6 +5,8 @@ import numpy as np
 from dbp.core.calibration import fit_calibration, logistic
 from dbp.core.learner import HeldOut, Learner
 from dbp.dataset import Dataset
+from dbp.errors import DbpError
+from dbp.evaluation.folds import in_rarer_class
 from dbp.progress import Progress, silent
 from dbp.recipe import Recipe
 
@@ -26,6 +28,8 @@ def score_folds(
     dataset: Dataset, recipes: list[Recipe], folds: np.ndarray, soften: bool = False, progress: Progress = silent
 ) -> HeldOut:
     """Score each fold under its own recipe. Memberships come from a cross-validation within the other folds."""
+    if soften and in_rarer_class(folds, dataset.labels) < 3:
+        raise DbpError("Softening labels needs both classes in at least 3 folds. Use more folds, or add proteins.")
     decisions, weights = np.empty(len(dataset)), []
     for fold, recipe in enumerate(recipes):
         if not fold or recipe != recipes[fold - 1]:

@@ -12,13 +12,12 @@ import numpy as np
 from dbp import limits
 from dbp.errors import DbpError, LimitError
 from dbp.io.sequence import parse_protein
-from dbp.io.text import blocks, opening
+from dbp.io.text import blocks, one_line, opening
 from dbp.io.unpack import Member, Source, members, name_of, rereadable
 from dbp.protein import MIN_LENGTH, Protein
 
-_HEADER = re.compile(r"^[^\S\n]*>", re.MULTILINE)
-_JOINED_HEADER = re.compile(r"^([A-Za-z*]+)>", re.MULTILINE)
-_CONTROL = re.compile(r"[\x00-\x1f\x7f\x85\u2028\u2029]")
+_HEADER = re.compile(r'^[^\S\n]*"?>', re.MULTILINE)  # a spreadsheet quotes a header that has a comma
+_JOINED_HEADER = re.compile(r"^([A-Za-z*. \d-]++)>", re.MULTILINE)
 _KEPT_RESIDUES = 5_000_000
 
 
@@ -62,7 +61,10 @@ class FastaFile:
         if first is None:
             raise DbpError(" ".join(self.notes[:3]) or f"{self.name} is empty. Give a protein FASTA file.")
         if not self.residues:
-            raise DbpError(f"{self.name} has no protein FASTA record that can be used. {first.id}: {first.skipped}.")
+            advice = " Save it as plain text." * bool(self.notes)
+            raise DbpError(
+                f"{self.name} has no protein FASTA record that can be used. {first.id}: {first.skipped}.{advice}"
+            )
         self.digest = content.hexdigest()
         self._repeated_ids, self._repeated_sequences = _repeated(ids), _repeated(sequences)
 
@@ -73,7 +75,7 @@ class FastaFile:
             try:
                 for header, body, note in _split(member, notes):
                     number += 1
-                    id, _, description = _CONTROL.sub(" ", header).strip().partition(" ")
+                    id, _, description = one_line(header).partition(" ")
                     protein = parse_protein(id or f"record_{number}", body, description.strip())
                     if not id:
                         protein = protein.noted(f"record {number} has no name and was given one")
@@ -115,6 +117,8 @@ def _split(member: Member, notes: list[str]) -> Iterator[tuple[str, str, str]]:
     """The header, the text under it and a note, for each record of one file."""
     pieces = blocks(member, _HEADER)
     preamble = next(pieces)
+    if "\0" in preamble:  # a binary file, in which any '>' is an accident
+        raise _not_fasta(member.name, preamble)
     found = _is_bare_sequence(preamble)
     if found:
         yield "", preamble, ""
@@ -124,7 +128,9 @@ def _split(member: Member, notes: list[str]) -> Iterator[tuple[str, str, str]]:
             where = f"line {text_lines[0]}" + (f" to line {text_lines[-1]}" if len(text_lines) > 1 else "")
             notes.append(f"{member.name}: {where} comes before the first '>' header and was ignored.")
         found, note = True, ""
-        header, _, body = piece.lstrip()[1:].partition("\n")
+        before, _, record = piece.partition(">")
+        header, _, body = record.partition("\n")
+        header = header.rstrip().removesuffix('"') if '"' in before else header
         if ">" in body:
             body, *joined = _JOINED_HEADER.sub("\\1\n>", body).split("\n>")
             for record in joined:
@@ -133,12 +139,16 @@ def _split(member: Member, notes: list[str]) -> Iterator[tuple[str, str, str]]:
                 note = "its header was joined to the previous sequence, and was split from it"
         yield header, body, note
     if not found:
-        raise DbpError(
-            f"{member.name} is not protein FASTA: each sequence needs a header line that starts with '>', and this "
-            f"file starts with {opening(preamble)}. Save it as plain text, with a header above each sequence."
-            if preamble.strip()
-            else f"{member.name} is empty. Give a protein FASTA file."
-        )
+        raise _not_fasta(member.name, preamble)
+
+
+def _not_fasta(name: str, text: str) -> DbpError:
+    if not text.strip():
+        return DbpError(f"{name} is empty. Give a protein FASTA file.")
+    return DbpError(
+        f"{name} is not protein FASTA: it starts with {opening(text)}. Give plain text, with a header line such as "
+        ">my_protein above each sequence. Accessions are not looked up."
+    )
 
 
 def _is_bare_sequence(text: str) -> bool:

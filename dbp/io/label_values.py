@@ -7,8 +7,9 @@ from dbp.errors import AmbiguousLabelsError, DbpError
 
 _YES = {"1", "yes", "y", "true", "t", "positive", "pos", "p", "+"}
 _NO = {"0", "-1", "no", "n", "false", "f", "negative", "neg", "-"}
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?", ".", "<na>"}
+_MISSING = {"", "na", "n/a", "nan", "null", "?", ".", "<na>"}
 _NUMBER = re.compile(r"[+-]?\d{1,15}(?:[.,]\d*)?(?:e[+-]?\d{1,2})?")
+_EXCEL_ERROR = re.compile(r"#n/a|#[a-z/0]+[!?]")
 _NEGATION = re.compile(r"(?:non|not|no)[\W_]*")
 
 
@@ -17,7 +18,7 @@ def canonical(cell: str) -> str:
     text = re.sub("[\u2212\u2013]", "-", cell).strip().strip("'\"").casefold()
     if _NUMBER.fullmatch(text):
         return f"{float(text.replace(',', '.')) + 0:g}"
-    return "" if text in _MISSING else re.sub(r"(?<=\w)[\s_-]+(?=\w)", "-", text)
+    return "" if text in _MISSING or _EXCEL_ERROR.fullmatch(text) else re.sub(r"(?<=\w)[\s_-]+(?=\w)", "-", text)
 
 
 def looks_like_label(cell: str) -> bool:
@@ -38,7 +39,8 @@ def positive_values(cells: Iterable[str], positive_label: str | None, where: str
                 f"No label in {where} is {positive_label!r}. It has: {shown}.", [*spelled.values()]
             )
         return {canonical(positive_label)}
-    if values <= _YES | _NO and not {"0", "-1"} <= values:
+    is_plain = not {"0", "-1"} <= values and ("-" in values) <= ("+" in values)  # a lone dash may mean unknown
+    if values <= _YES | _NO and is_plain:
         return values & _YES
     if len(values) == 2:
         for value, other in (sorted(values), sorted(values, reverse=True)):

@@ -66,30 +66,50 @@ def read_labelled(
         batch.notes += notes
     else:
         batch = read_proteins(fasta)
-        cells = [[cell] for cell in _header_labels(batch.proteins, positive_label, name)]
+        cells = [[cell] for cell in _header_labels(batch.proteins, positive_label, label_column, name)]
     positives = positive_values((cell for given in cells for cell in given), positive_label, name)
     classes = [{canonical(cell) in positives for cell in given if canonical(cell)} for given in cells]
     return _settle(name, with_profiles(batch, pssm), classes)
 
 
-def _header_labels(proteins: list[Protein], positive_label: str | None, name: str) -> list[str]:
-    """From `label=X`, from a field after a '|', or from a description of one word."""
+def _header_labels(proteins: list[Protein], positive_label: str | None, wanted: str | None, name: str) -> list[str]:
+    """From `label=X`, from a field after a '|' (numbered from the id's 1), or from a description of one word."""
     headers = [f"{protein.id} {protein.description}" for protein in proteins]
-    tagged = [re.search(r"(?i)\b(?:label|class)[=:]\s*([^\s|;,\]]+)", header) for header in headers]
-    if any(tagged):
-        return [match[1] if match else "" for match in tagged]
-    fields = [[] if header.startswith("gi|") else header.split("|")[1:] for header in headers]
-    columns = [[f[at].strip() if len(f) > at else "" for f in fields] for at in range(min(max(map(len, fields)), 20))]
-    words = [protein.description if len(protein.description.split()) == 1 else "" for protein in proteins]
-    for column in [*columns, words]:
-        values = set(map(canonical, column)) - {"", "training", "testing"}
-        mostly_labels = 2 * sum(map(looks_like_label, column)) > len(column) and len(values) <= 4
-        if mostly_labels or len(values) == 2 or canonical(positive_label or "") in values:
-            return [cell if canonical(cell) in values else "" for cell in column]
-    raise DbpError(
-        f"The headers of {name} hold no labels (such as >P03023|1 or >P03023 label=yes). "
-        "Give a table of labels (--labels), or one FASTA file for each class."
-    )
+    fields = [[] if header.startswith("gi|") else header.split("|") for header in headers]
+    columns = {
+        str(at + 1): [given[at].strip().partition(" ")[0] if len(given) > at else "" for given in fields]
+        for at in range(1, min(max(map(len, fields)), 20))
+    }
+    columns["description"] = [p.description if len(p.description.split()) == 1 else "" for p in proteins]
+    for tag in ("class", "label"):
+        found = (re.search(rf"(?i)\b{tag}[=:]\s*([^\s|;,\]]+)", header) for header in headers)
+        columns[tag] = [match[1] if match else "" for match in found]
+    # iFeature's headers end in the name of the split, which moves up where a label is missing.
+    columns = {
+        key: [cell * (cell not in ("training", "testing")) for cell in column] for key, column in columns.items()
+    }
+    columns = {key: column for key, column in columns.items() if 2 * sum(map(bool, column)) > len(column)}
+    values = {key: set(map(canonical, column)) - {""} for key, column in columns.items()}
+    choices = [
+        [key for key in columns if key == "label"],
+        [
+            key
+            for key in columns
+            if len(values[key]) <= 4 and 2 * sum(map(looks_like_label, columns[key])) > len(headers)
+        ],
+        [key for key in columns if len(values[key]) == 2 or canonical(positive_label or "") in values[key]],
+    ]
+    best = [key for key in columns if key == wanted] if wanted else next(filter(None, choices), [])
+    if len({tuple(columns[key]) for key in best}) > 1:
+        raise DbpError(
+            f"Several fields in the headers of {name} could be the labels. Give --label-column {' or '.join(best)}."
+        )
+    if not best:
+        raise DbpError(
+            f"The headers of {name} hold no labels (such as >P03023|1 or >P03023 label=yes). "
+            "Give a table of labels (--labels), or one FASTA file for each class."
+        )
+    return columns[best[0]]
 
 
 def _settle(name: str, batch: Batch, classes: list[set[bool]]) -> Labelled:

@@ -17,7 +17,7 @@ _BASES = str.maketrans("", "", "ACGTUN")
 def parse_protein(id: str, text: str, description: str = "") -> Protein:
     """Clean a typed or pasted sequence. One that cannot be scored comes back with the reason in `skipped`."""
     sequence, problem = text.replace("\n", ""), ""
-    if not (sequence.isascii() and sequence.isalpha()):
+    if not (sequence.isascii() and sequence.isalpha() and (sequence.isupper() or sequence.islower())):
         sequence, problem = _clean(text)
     sequence = sequence.upper()
     odd = sequence.translate(_STANDARD)
@@ -41,7 +41,7 @@ def _clean(text: str) -> tuple[str, str]:
     if "-" not in text and ".." not in text:  # outside an alignment, a full stop is a stop codon
         letters = letters.replace(".", "*")
     letters = letters.translate(_GAPS)
-    if prose := next((line for line in text.split("\n") if _is_prose(line)), None):
+    if prose := next(filter(_is_prose, text.split("\n")), None) or _lone_word(text):
         return letters, f"the line {prose.strip()[:40]!r} is text, not sequence; remove it or start it with ';'"
     stray = re.search("[^A-Za-z]", letters)
     if not stray:
@@ -49,6 +49,16 @@ def _clean(text: str) -> tuple[str, str]:
     if stray[0] == "*":
         return letters, f"stop codon at position {stray.start() + 1}, which suggests a pseudogene or a wrong frame"
     return letters, f"{stray[0]!r} at position {stray.start() + 1} is not a residue letter"
+
+
+def _lone_word(text: str) -> str:
+    """The one short line with lower case among lines of capitals: a header that lost its '>', or a closing word."""
+    lines = text.split()
+    odd = [line for line in lines if line != line.upper()]
+    if len(odd) != 1 or len(lines) == 1 or not 2 < len(odd[0]) < 30:
+        return ""
+    following = lines[lines.index(odd[0]) + 1 :]
+    return odd[0] if odd[0].istitle() or (following and len(following[0]) > len(odd[0])) else ""
 
 
 def _is_prose(line: str) -> bool:

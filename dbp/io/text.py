@@ -12,6 +12,7 @@ from dbp.io.unpack import Member
 
 _ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]  # in order of preference
 _CHUNK = 1 << 20
+_CONTROL = re.compile(r"[\x00-\x1f\x7f\x85\u2028\u2029]")
 
 
 def open_text(member: Member) -> io.TextIOWrapper:
@@ -48,3 +49,8 @@ def _within_limit(block: str, member: Member) -> str:
 def opening(text: str) -> str:
     """How a file starts, for a message."""
     return repr(text.lstrip()[:40])
+
+
+def one_line(text: str) -> str:
+    """A header or a cell, with a space for each tab, line break or other control character."""
+    return _CONTROL.sub(" ", text).strip()

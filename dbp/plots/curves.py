@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from plotly.graph_objects import Figure
 
+from dbp.descriptors import DESCRIPTORS
 from dbp.evaluation import metrics
 from dbp.plots.style import FAINT, INK, Trace, figure, line, series_style, upright
 from dbp.recipe import LAMBDA_GRID, Recipe
@@ -14,11 +15,17 @@ Curves = Mapping[str, tuple[np.ndarray, np.ndarray]]  # labels and scores by nam
 
 _UNIT = {"range": [-0.01, 1.01]}
 _MOST_POINTS = 200
+_KERNEL_NUMBERS = {view.name: number for number, view in enumerate(Recipe(tuple(DESCRIPTORS)).views())}
+
+
+def _style(name: str, index: int) -> dict[str, Any]:
+    """A kernel keeps its colour, whichever others are shown."""
+    return series_style(_KERNEL_NUMBERS.get(name.partition(" ")[0], index))
 
 
 def _curve(index: int, name: str, x: np.ndarray, y: np.ndarray) -> Trace:
     keep = np.linspace(0, len(x) - 1, min(len(x), _MOST_POINTS)).round().astype(int)
-    style = series_style(index - 1) | {"width": 1.5} if index else {"color": INK, "width": 3}
+    style = _style(name, index - 1) | {"width": 1.5} if index else {"color": INK, "width": 3}
     return line(x[keep].astype(np.float32), y[keep].astype(np.float32), name, **style) | {"zorder": int(not index)}
 
 
@@ -56,7 +63,10 @@ def bars(names: Sequence[str], values: np.ndarray, title: str, height: int = 280
         "text": [f"{value:.3f}" for value in values],
         "textposition": "outside",
     }
-    trace |= {"marker": {"color": [series_style(index)["color"] for index in range(len(names))]}, "cliponaxis": False}
+    trace |= {
+        "marker": {"color": [_style(name, index)["color"] for index, name in enumerate(names)]},
+        "cliponaxis": False,
+    }
     return figure([trace], title, "", {"range": [0, top or max(0.4, 1.15 * values.max())]}, height)
 
 
@@ -65,7 +75,7 @@ def weights(recipe: Recipe, values: np.ndarray, height: int = 280) -> Figure:
 
 
 def weight_path(recipe: Recipe, path: np.ndarray, height: int = 280) -> Figure:
-    traces = [line(LAMBDA_GRID, path[:, i], view.name, **series_style(i)) for i, view in enumerate(recipe.views())]
+    traces = [line(LAMBDA_GRID, path[:, i], view.name, **_style(view.name, i)) for i, view in enumerate(recipe.views())]
     y = {"title": "Weight", "rangemode": "tozero"}
     return figure(traces, "Weights over λ (whole set)", "λ", y, height, shapes=[upright(recipe.lam)], showlegend=False)
 

@@ -27,7 +27,8 @@ def score_histogram(probabilities: np.ndarray, threshold: float, names: tuple[st
         for chosen, name, colour in zip((~called, called), names, (NEGATIVE, POSITIVE), strict=True)
     ]
     x = {"title": "Probability", "range": [0, 1]}
-    return figure(traces, "", x, "Proteins", barmode="stack", shapes=[upright(threshold)])
+    y = {"title": "Proteins"} | ({"dtick": 1} if len(probabilities) < 12 else {})
+    return figure(traces, "", x, y, 300, barmode="stack", shapes=[upright(threshold)])
 
 
 def protein_map(model: Model, head: str, places: np.ndarray, ids: Sequence[str], rows: Sequence[int]) -> Figure:
@@ -52,7 +53,7 @@ def protein_map(model: Model, head: str, places: np.ndarray, ids: Sequence[str],
     yours |= {"text": list(map(literal, ids)), "hoverinfo": "text", "customdata": [[row] for row in rows]}
     hidden = {"showticklabels": False, "zeroline": False, "showgrid": False}
     traces = [*(trace | {"hoverinfo": "skip"} for trace in training), yours]
-    return figure(traces, "Kernel PCA map: drag over points to filter the table", hidden, hidden, dragmode="select")
+    return figure(traces, "", hidden, hidden, dragmode="select")
 
 
 def site_track(tracks: dict[str, tuple[np.ndarray, np.ndarray]], regions: Sequence[Region] = ()) -> Figure:

@@ -24,7 +24,7 @@ class Journal:
         self.finished = end = 0
         file.seek(0)
         for line in file:
-            if line != self._signed(line[9:]):  # damaged, or from another job
+            if line != self._signed(line[9:]):  # damaged
                 break
             self.finished, end = self.finished + 1, end + len(line)
         file.truncate(end)
@@ -47,17 +47,20 @@ class Journal:
 def journal_for(output: Path, job: str) -> Iterator[Journal]:
     """A journal in a hidden folder beside `output`. It is removed once the block succeeds, or if it holds nothing."""
     folder = Path(tempfile.mkdtemp()) if is_stream(output) else output.with_name(f".{output.name[:100]}.partial")
+    batches = folder / f"{job[:16]}.batches"  # a run with other options leaves this one's work alone
     folder.mkdir(exist_ok=True, mode=0o700)
     try:
-        with FileLock(folder / "lock", timeout=0), open(folder / "batches", "a+b") as file:
+        with FileLock(folder / "lock", timeout=0), open(batches, "a+b") as file:
             journal, succeeded = Journal(file, job), False
             try:
                 yield journal
                 succeeded = True
             finally:
-                if succeeded or not journal.finished or is_stream(output):
-                    with suppress(OSError):
-                        file.close()
+                with suppress(OSError):  # on a full disk
+                    file.close()
+                if not journal.finished:
+                    batches.unlink()
+                if succeeded or is_stream(output) or not any(folder.glob("*.batches")):
                     shutil.rmtree(folder, ignore_errors=True)
     except Timeout as error:
         raise DbpError(f"Another dbp run is writing {output}. Wait for it, or choose another name.") from error

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -48,10 +49,18 @@ class WhatIf:
 @dataclass(frozen=True)
 class Results:
     model: Model
+    batch: Batch
     predictions: list[Prediction]  # one for each record, in input order
-    notes: list[str]  # about whole files
-    has_profiles: bool
     calling: Calling
+
+    @property
+    def notes(self) -> list[str]:
+        """About whole files. Those about a record are in its row."""
+        return self.batch.notes
+
+    @cached_property
+    def has_profiles(self) -> bool:
+        return any(protein.profile is not None for protein in self.batch.proteins)
 
     @property
     def header(self) -> list[str]:
@@ -138,5 +147,4 @@ def predict_batch(batch: Batch, model: Model, calling: Calling, progress: Progre
         predictions += score(proteins, model, part_of(progress, SCORING, done, residues_in(proteins), total, STAGE))
         done += residues_in(proteins)
         progress(SCORING, done, total)
-    has_profiles = any(protein.profile is not None for protein in batch.proteins)
-    return Results(model, predictions, batch.notes, has_profiles, calling)
+    return Results(model, batch, predictions, calling)

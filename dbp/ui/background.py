@@ -15,8 +15,8 @@ Value = TypeVar("Value")
 
 def start(kind: str, work: Callable[[Progress], Any], quick: bool, size: int = 0) -> Job:
     """A visitor has one job of each kind, so no one can fill the queue: a new one replaces the old."""
-    discard(kind)
     job = job_queue().submit(Job(kind, quick, size), work)
+    discard(kind)
     visitor().jobs[kind] = job.id
     return job
 
@@ -27,7 +27,8 @@ def current(kind: str) -> Job | None:
 
 
 def discard(kind: str) -> None:
-    if job := current(kind):
+    """A job that came with a link may be someone else's, and is only let go of."""
+    if (job := current(kind)) and job.id not in visitor().linked_jobs:
         job_queue().discard(job)
     visitor().jobs.pop(kind, None)
     st.query_params.pop(f"{kind}-job", None)
@@ -38,10 +39,16 @@ def result(kind: str) -> Any:
     return job.result if job else None
 
 
+def adopt(kind: str) -> None:
+    """Take up the job that the URL names, as after a reload."""
+    if kind not in visitor().jobs and f"{kind}-job" in st.query_params:
+        visitor().jobs[kind] = st.query_params[f"{kind}-job"]
+        visitor().linked_jobs.add(visitor().jobs[kind])
+
+
 def follow(kind: str, in_url: bool = True) -> Any:
     """Show the job of this kind until it ends, then return its result. With its id in the URL it survives a reload."""
-    if in_url and kind not in visitor().jobs and f"{kind}-job" in st.query_params:
-        visitor().jobs[kind] = st.query_params[f"{kind}-job"]
+    adopt(kind)
     job = current(kind)
     if job is None:
         if kind in visitor().jobs:
@@ -75,6 +82,7 @@ def _watch(kind: str) -> None:
         st.rerun()
     st.progress(job.fraction, _status(job))
     if st.button("Cancel", key=f"cancel-{kind}"):
+        job_queue().discard(job)
         discard(kind)
         st.rerun()
 

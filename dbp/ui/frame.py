@@ -12,6 +12,11 @@ from dbp.errors import DbpError
 from dbp.paths import ROOT
 from dbp.ui.state import job_queue
 
+_STYLE = """<style>
+[data-testid=stMainBlockContainer] {padding: 4.2rem 2.5rem 3rem; max-width: 1500px}
+#results {scroll-margin-top: 3.5rem}
+</style>"""
+
 
 def page(name: str) -> Path:
     return ROOT / "pages" / f"{name}.py"
@@ -40,7 +45,7 @@ def _warm_up() -> None:
 
 
 def run(current: Any) -> None:
-    st.html("<style>[data-testid=stMainBlockContainer] {padding: 4.2rem 2.5rem 3rem; max-width: 1500px}</style>")
+    st.html(_STYLE)
     if st.secrets.load_if_toml_exists() and "auth" in st.secrets and not st.user.is_logged_in:
         st.title("Does this protein bind DNA?")
         st.button("Log in", on_click=st.login, type="primary")

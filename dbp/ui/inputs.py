@@ -10,7 +10,7 @@ from dbp.io.reading import read_proteins
 from dbp.io.unpack import Upload
 from dbp.model import Model
 from dbp.model_file import BUNDLED_MODELS, load_model
-from dbp.prediction.results import predict_batch, residues_in
+from dbp.prediction.results import Results, predict_batch, residues_in
 from dbp.prediction.scoring import Calling
 from dbp.protein import Batch
 from dbp.ui import background, state, widgets
@@ -34,13 +34,14 @@ def _pasted() -> list[Upload]:
 
 
 def loaded_batch() -> Batch | None:
-    """What was uploaded or pasted, read once."""
+    """What was uploaded or pasted, read once; or, after a reload, what the last job was given."""
     fasta, pssm = visitor().files.get(state.FASTA, []) + _pasted(), visitor().files.get(state.PSSM, [])
     if fasta:
         with st.spinner("Reading the files"):
             return remember("batch", (fasta, pssm), lambda: read_proteins(fasta, pssm))
     visitor().remembered.pop("batch", None)
-    return None
+    scored = background.result("predict")
+    return scored.batch if scored else None
 
 
 def load_examples() -> None:
@@ -111,8 +112,8 @@ def reading_report(batch: Batch) -> None:
     usable = batch.usable
     skipped, paired = len(batch.proteins) - len(usable), sum(protein.profile is not None for protein in usable)
     st.markdown(
-        f"Read **{len(batch.proteins):,}** records: {len(usable):,} can be scored, {skipped:,} skipped, {paired:,}"
-        " paired with a profile."
+        f"Records read: **{len(batch.proteins):,}**. Of those, {len(usable):,} can be scored, {skipped:,} skipped,"
+        f" {paired:,} paired with a profile."
     )
     widgets.notes(
         batch.all_notes(), "Notes on the files", expanded=bool(skipped or batch.notes) and len(batch.proteins) < 50
@@ -127,16 +128,16 @@ def start_prediction(batch: Batch | None, choice: str) -> None:
     quick = residues <= (15_000 if is_large else 60_000 if model.gives_sites else 1_000_000)
     size = sum(1_500 + len(p.sequence) * (5 if p.profile is None else 45) for p in batch.proteins)
     background.start("predict", lambda progress: predict_batch(batch, model, Calling(), progress), quick, size)
-    visitor().predicted = batch, choice
 
 
-def warn_if_stale(batch: Batch | None, choice: str) -> None:
-    if batch and background.current("predict") and visitor().predicted != (batch, choice):
+def warn_if_stale(scored: Results, batch: Batch, choice: str) -> None:
+    unloaded = choice == _SAVED and not visitor().files.get(_SAVED)
+    if scored.batch is not batch or unloaded or scored.model is not _model(choice):
         st.info("The results below are for your earlier input or model. Press **Predict** to renew them.")
 
 
 def hand_to_predict(model: Model) -> None:
     me = visitor()
     me.models[model.name], me.handed_over = model, model.name
-    me.wants_prediction = bool(me.files.get(state.FASTA) or _pasted())
+    me.wants_prediction = bool(me.files.get(state.FASTA) or _pasted() or background.result("predict"))
     st.switch_page(page("predict"))

@@ -152,7 +152,7 @@ def _what_if(results: Results, prediction: Prediction, key: str) -> None:
     before, after = results.probability(compared.original), results.probability(compared.variant)
     with st.container(horizontal=True):
         st.metric("Original", f"{before:.2f}")
-        st.metric("Edited", f"{after:.2f}", f"{after - before:+.2f}", delta_color="off")
+        st.metric("Edited", f"{after:.2f}", f"{round(after, 2) - round(before, 2):+.2f}", delta_color="off")
     if results.model.recipe.needs_profiles:
         st.caption("An edited sequence has no profile, so both are scored from the sequence descriptors alone.")
     if compared.variant.site_logits is not None:

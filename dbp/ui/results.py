@@ -10,6 +10,7 @@ import streamlit as st
 from dbp.io.export import fasta_text
 from dbp.model_card import headline
 from dbp.plots import predictions as plots
+from dbp.plots.style import POSITIVE
 from dbp.prediction import sites
 from dbp.prediction.results import Results, Tally
 from dbp.prediction.scoring import Calling
@@ -17,13 +18,18 @@ from dbp.ui import protein_view, widgets
 from dbp.ui.state import remember
 
 _MOST_RESIDUES_TO_DOWNLOAD = 5_000_000
+_SCROLL = """<script>
+if (window.scrolledFor !== 'JOB') setTimeout(() => document.getElementById('results')?.scrollIntoView(), 300);
+window.scrolledFor = 'JOB';
+</script>"""  # once for each job, whose id is the server's own text
 
 
 def show(scored: Results, job_id: str) -> None:
     model = scored.model
-    st.subheader("Results")
+    st.subheader("Results", anchor="results")
+    st.html(_SCROLL.replace("JOB", job_id), unsafe_allow_javascript=True)
     summary = st.container()
-    left, right = st.columns([3, 2], gap="medium")
+    left, right = st.columns([2, 1], gap="medium")
     with right:
         plot_area = st.container()
         results = replace(scored, calling=_calling(scored))
@@ -46,15 +52,12 @@ def show(scored: Results, job_id: str) -> None:
         row = _table(results, table.iloc[selected] if selected else table, f"{job_id}-{hash(tuple(selected))}")
         _downloads(results)
         _meaning(results)
-    if row is None and tally.scored:
-        row = int(table.probability.idxmax())
     if row is not None:
         protein_view.show(results, row, f"{job_id}-{row}")
 
 
 def _calling(results: Results) -> Calling:
-    left, right = st.columns(2)
-    share = left.slider(
+    share = st.slider(
         "Expected share of positives",
         1,
         99,
@@ -65,9 +68,9 @@ def _calling(results: Results) -> Calling:
             "Before looking, what share of these proteins would you expect to bind? Keep 50% for a few candidates. "
             "In a whole proteome it is about 10%."
         ),
-        **widgets.KEPT,
+        **widgets.IN_URL,
     )
-    threshold = right.slider("Call positive from", 0.05, 0.95, 0.5, 0.05, key="threshold", **widgets.KEPT)
+    threshold = st.slider("Call positive from", 0.05, 0.95, 0.5, 0.05, key="threshold", **widgets.IN_URL)
     return Calling(share / 100, threshold)
 
 
@@ -81,7 +84,7 @@ def _summary(results: Results, tally: Tally) -> None:
     expected = model.expected(calling.threshold, calling.share, _usual_head(results))
     kind = "DNA-binding" if model.predicts_dna_binding else "positive"
     st.markdown(
-        f"**{tally.positive:,} of {tally.scored:,}** scored proteins are called {kind}. If {calling.share:.0%} of such "
+        f"Called {kind}: **{tally.positive:,} of {tally.scored:,}**. If {calling.share:.0%} of such "
         f"proteins are, expect **{expected.precision:.0%}** of these calls to be right (precision), and "
         f"**{expected.recall:.0%}** of the true ones to be found (recall)."
     )
@@ -101,13 +104,14 @@ def _map(results: Results, job_id: str) -> list[int]:
         results.model, head, places, [results.predictions[row].protein.id for row in shown], shown
     )
     event = widgets.chart(figure, f"map-{job_id}", on_select="rerun")
+    st.caption("Kernel PCA. Drag over points to filter the table; double-click to clear.")
     if len(shown) < len(results.predictions):
         st.caption(f"{len(shown):,} of your {len(results.predictions):,} records are on the map.")
     return sorted({point["customdata"][0] for point in event.selection.points if point.get("customdata")})
 
 
 def _table(results: Results, table: pd.DataFrame, key: str) -> int | None:
-    """Returns the row of the results that was clicked."""
+    """Returns the row of the results that was clicked, or else the best that is on show."""
     wanted = st.text_input(
         "Search",
         placeholder="Search ids, descriptions and notes",
@@ -120,7 +124,9 @@ def _table(results: Results, table: pd.DataFrame, key: str) -> int | None:
     subject = "Binds DNA" if results.model.predicts_dna_binding else "Positive"
     columns: dict[str, Any] = {
         "id": st.column_config.TextColumn("Protein"),
-        "probability": st.column_config.ProgressColumn(subject, min_value=0, max_value=1, format="%.2f", width=120),
+        "probability": st.column_config.ProgressColumn(
+            subject, min_value=0, max_value=1, format="%.2f", width=110, color=POSITIVE
+        ),
         "prediction": st.column_config.NumberColumn("Call", width=45),
         "rna_probability": st.column_config.NumberColumn(
             "RNA", format="%.2f", width=50, help="The probability of binding RNA. A protein may bind both."
@@ -129,8 +135,8 @@ def _table(results: Results, table: pd.DataFrame, key: str) -> int | None:
             "Paper", format="%.2f", width=55, help="The paper's model, from your profiles."
         ),
         "length": st.column_config.NumberColumn("Length", width=60),
-        "note": st.column_config.TextColumn("Note", width="medium"),
-        "description": st.column_config.TextColumn("Description"),
+        "description": st.column_config.TextColumn("Description", width=185),
+        "note": st.column_config.TextColumn("Note"),
     }
     event = st.dataframe(
         table,
@@ -145,9 +151,10 @@ def _table(results: Results, table: pd.DataFrame, key: str) -> int | None:
     )
     st.caption(
         f"Showing {len(table):,} of {len(results.predictions):,}. Click a row to open that protein below, or a heading"
-        " to sort."
+        " to sort. Downloads hold every row."
     )
-    return next((int(table.index[row]) for row, _ in event.selection.cells if row < len(table)), None)
+    best = int(table.probability.idxmax()) if table.probability.count() else None
+    return next((int(table.index[row]) for row, _ in event.selection.cells if row < len(table)), best)
 
 
 def _downloads(results: Results) -> None:

@@ -28,10 +28,11 @@ class Visitor:
     )  # by uploader, since uploaders empty on a page switch
     uploader_round: int = 0  # raised to empty the uploaders on screen
     jobs: dict[str, str] = field(default_factory=dict)  # the latest job's id, by kind
+    linked_jobs: set[str] = field(default_factory=set)  # ids that came from the URL
     models: dict[str, "Model"] = field(default_factory=dict)  # from Tune and Train
     handed_over: str = ""  # the one of them that Predict should now select
     wants_prediction: bool = False  # Predict should start without a click
-    predicted: tuple[Any, str] | None = None  # the batch and the model that the last prediction was for
+    audited: Any = None  # the files and descriptors that the last audit was for
     pinned: list[dict[str, Any]] = field(default_factory=list)
     remembered: dict[str, tuple[Any, Any]] = field(default_factory=dict)
     last_seen: float = field(default_factory=time.monotonic)
@@ -40,7 +41,7 @@ class Visitor:
 def visitor() -> Visitor:
     known = st.session_state.get("visitor")
     if known is None or time.monotonic() - known.last_seen > KEPT_SECONDS:
-        known = st.session_state["visitor"] = Visitor()
+        known = st.session_state["visitor"] = Visitor(uploader_round=known.uploader_round + 1 if known else 0)
     known.last_seen = time.monotonic()
     return known
 

@@ -16,7 +16,7 @@ from dbp.progress import Progress
 from dbp.recipe import LOG2_GRID, Recipe
 from dbp.ui import background, widgets
 from dbp.ui.datasets import OwnData
-from dbp.ui.state import remember
+from dbp.ui.state import remember, visitor
 from dbp.workbench import Workbench
 
 _TWO_FILES, _TABLE, _HEADERS = "One FASTA for each class", "FASTA and a table of labels", "Labels in the FASTA headers"
@@ -47,9 +47,10 @@ def _files() -> tuple[dict[str, Any], dict[str, Any]]:
             given[name] = widgets.kept_files(label, f"train-{name}", several=name != "labels")
     if form == _TABLE:
         given["labels"] = next(iter(given["labels"]), None)
+    if form != _TWO_FILES:
         given["label_column"] = (
             st.text_input(
-                "Column of labels", key="label column", placeholder="Found by itself", width=300, **widgets.KEPT
+                "Column of labels", key="label column", placeholder="Only if dbp asks", width=300, **widgets.KEPT
             )
             or None
         )
@@ -80,10 +81,11 @@ def _arguments(given: dict[str, Any], test: dict[str, Any]) -> list[str]:
     return words
 
 
-def data_step() -> None:
+def data_step() -> Any:
+    """Returns what an audit would now be of, or None if that is not yet settled."""
     given, test_files = _files()
     if not given:
-        return
+        return None
     with st.spinner("Reading the files"):
         labelled = remember("labelled", given, lambda: _read(given))
     if isinstance(labelled, AmbiguousLabelsError):
@@ -92,7 +94,7 @@ def data_step() -> None:
             "Which label is positive?", labelled.values[:100], None, width=300, key="positive label", **widgets.KEPT
         )
         if positive is None:
-            return
+            return None
         given = given | {"positive_label": positive}
         labelled = remember("labelled as answered", given, lambda: read_labelled(**given))
     test = None
@@ -100,16 +102,27 @@ def data_step() -> None:
         test = remember(
             "test set", (test_files, given["pssm"]), lambda: read_labelled(**test_files, pssm=given["pssm"])
         )
+        st.markdown(
+            f"The test set has **{len(test.labels):,}** usable proteins, of which {test.labels.sum():,} are positive."
+        )
         labelled, test = labelled.sharing_profiles_with(test), test.sharing_profiles_with(labelled)
     st.markdown(f"Read **{len(labelled.labels):,}** usable proteins, of which {labelled.labels.sum():,} are positive.")
     widgets.notes(labelled.notes, "Notes on the files", len(labelled.notes) < 6)
     usual = study.default_descriptors(labelled)
     options = [name for name, row in DESCRIPTORS.items() if usual == PAPER or not row.needs_profile]
-    chosen = st.pills("Descriptors", options, selection_mode="multi", default=list(usual))
+    chosen = st.pills(
+        "Descriptors",
+        options,
+        selection_mode="multi",
+        default=[*(PAPER if usual == PAPER else ()), "esm"],
+        key=f"train descriptors {len(options)}",
+        **widgets.KEPT,
+    )
     st.caption(
         "**esm**, a protein language model, is usually much more accurate than the others. It takes about a minute for"
         " 1,000 proteins."
     )
+    asked = given, test_files, set(chosen)
     if st.button("Audit the data", type="primary"):
         _start_audit(
             labelled,
@@ -118,6 +131,8 @@ def data_step() -> None:
             Recipe(tuple(chosen)).descriptors,
             _arguments(given, test_files),
         )
+        visitor().audited = asked
+    return asked
 
 
 def _start_audit(

@@ -24,19 +24,20 @@ from dbp.workbench import SCHEMES, Workbench
 _WEIGHTINGS = {"cka": "CKA", "literal": "CKA, literal form", "equal": "Equal"}
 
 
-def _gamma_key(family: str, name: str) -> str:
-    return f"{family}-gamma-{name}"
+def _key(name: str, own: bool) -> str:
+    """The visitor's own set has controls of its own, so that it inherits nothing tuned on another."""
+    return f"{name}-yours" if own else name
 
 
 def controls(dataset: Dataset, own: bool) -> tuple[Recipe, str]:
-    """The recipe and the validation scheme. The visitor's own set has keys of its own, since its options differ."""
+    """The recipe and the validation scheme."""
     lam = st.slider(
         "λ: pull the weights together",
         0.0,
         1.0,
         0.8,
         0.05,
-        key="lambda",
+        key=_key("lambda", own),
         help="At 0, the weights that align best with the labels. Higher values even them out.",
         **IN_URL,
     )
@@ -46,29 +47,29 @@ def controls(dataset: Dataset, own: bool) -> tuple[Recipe, str]:
         LOG2_GRID[-1],
         1,
         format="2^%d",
-        key="log2C",
+        key=_key("log2C", own),
         help="Low is a smooth boundary; high follows the training proteins closely.",
         **IN_URL,
     )
-    available, suffix = list(dataset.values), "-yours" * own
+    available = list(dataset.values)
     default = available if own else list(PAPER)
     chosen = st.pills(
-        "Descriptors", available, selection_mode="multi", default=default, key=f"descriptors{suffix}", **IN_URL
+        "Descriptors", available, selection_mode="multi", default=default, key=_key("descriptors", own), **IN_URL
     )
     weighting = st.selectbox(
         "Weights",
         WEIGHTINGS,
         format_func=_WEIGHTINGS.__getitem__,
-        key="weights",
+        key=_key("weights", own),
         help=(
             "The literal form is the paper's as printed. Its Laplacian term is too small to matter, so λ does nothing"
             " there."
         ),
         **IN_URL,
     )
-    family = st.selectbox("Kernel family", FAMILIES, key="kernel", **IN_URL)
+    family = st.selectbox("Kernel family", FAMILIES, key=_key("kernel", own), **IN_URL)
     scheme = st.selectbox(
-        "Validation", list(SCHEMES), int(own), SCHEMES.__getitem__, key=f"validation{suffix}", **IN_URL
+        "Validation", list(SCHEMES), int(own), SCHEMES.__getitem__, key=_key("validation", own), **IN_URL
     )
     gammas: dict[str, float] = {}
     lags = {}
@@ -81,20 +82,25 @@ def controls(dataset: Dataset, own: bool) -> tuple[Recipe, str]:
                     grid[-1],
                     default_log2_gamma(name, family),
                     format="2^%d",
-                    key=_gamma_key(family, name),
+                    key=_key(f"{family}-gamma-{name}", own),
                     **IN_URL,
                 )
             if usual := DESCRIPTORS[name].lag:
-                lags[name] = st.slider(f"Lag of {name}", SMALLEST_LAG, LARGEST_LAG, usual, key=f"lag-{name}", **IN_URL)
+                lags[name] = st.slider(
+                    f"Lag of {name}", SMALLEST_LAG, LARGEST_LAG, usual, key=_key(f"lag-{name}", own), **IN_URL
+                )
+    if not chosen:
+        st.info("Pick at least one descriptor.")
+        st.stop()
     settings = Recipe(tuple(chosen), family, gammas, lags, C=2.0**log2_c, lam=lam, weighting=weighting)
     return settings.but(balanced=is_unbalanced(dataset.labels)), scheme
 
 
-def _apply(recipe: Recipe) -> None:
-    st.session_state["lambda"] = recipe.lam
-    st.session_state["log2C"] = next(step for step in LOG2_GRID if 2.0**step == recipe.C)
+def _apply(recipe: Recipe, own: bool) -> None:
+    st.session_state[_key("lambda", own)] = recipe.lam
+    st.session_state[_key("log2C", own)] = next(step for step in LOG2_GRID if 2.0**step == recipe.C)
     for name, log2_gamma in recipe.log2_gammas.items():
-        st.session_state[_gamma_key(recipe.family, name)] = int(log2_gamma)
+        st.session_state[_key(f"{recipe.family}-gamma-{name}", own)] = int(log2_gamma)
 
 
 def start_search(workbench: Workbench, recipe: Recipe, scheme: str) -> None:
@@ -111,7 +117,7 @@ def start_search(workbench: Workbench, recipe: Recipe, scheme: str) -> None:
     background.start("search", work, quick=False)
 
 
-def show_search(workbench: Workbench) -> None:
+def show_search(workbench: Workbench, own: bool) -> None:
     found = background.follow("search", in_url=False)
     if found and found[0] is workbench:
         _, recipe, metrics = found
@@ -120,7 +126,7 @@ def show_search(workbench: Workbench) -> None:
             f"The search chose λ = {recipe.lam:g}, C = {recipe.C:g} and log2 gamma {gammas}. The figure to report is"
             f" the nested one: accuracy {metrics.acc:.1%}, MCC {metrics.mcc:.3f}, AUC {metrics.auc:.3f}."
         )
-        st.button("Set the sliders to these", on_click=_apply, args=(recipe,))
+        st.button("Set the sliders to these", on_click=_apply, args=(recipe, own))
 
 
 def use_model(workbench: Workbench, recipe: Recipe, scheme: str, own: bool) -> None:
