@@ -5,6 +5,7 @@ import time
 from functools import partial
 
 import numpy as np
+import psutil
 from playwright.sync_api import Page, expect
 
 from benchmarks.common import fasta_file, peak_megabytes, seconds, show
@@ -24,7 +25,7 @@ _WALK = """(handle, [steps, pause, stride]) => {
       const key = Math.floor(step / stride) % 2 ? 'ArrowRight' : 'ArrowLeft';
       const before = curves(), start = performance.now();
       for (const type of ['keydown', 'keyup']) handle.dispatchEvent(new KeyboardEvent(type, {key, bubbles: true}));
-      while (curves() === before && performance.now() - start < 20000) await sleep(10);
+      while ([before, ''].includes(curves()) && performance.now() - start < 20000) await sleep(10);
       await new Promise(requestAnimationFrame);
       times.push(performance.now() - start);
     }
@@ -39,6 +40,11 @@ def _start_walk(page: Page, label: str, steps: int, pause_ms: int, stride: int) 
     slider(page, label).evaluate(_WALK, [steps, pause_ms, stride])
 
 
+def _wait_until_idle(pid: int) -> None:
+    while psutil.Process(pid).cpu_percent(1) > 10:
+        pass
+
+
 def _until(page: Page, button: str, text: str) -> None:
     page.get_by_role("button", name=button).first.click()
     page.get_by_text(text).first.wait_for()
@@ -46,13 +52,14 @@ def _until(page: Page, button: str, text: str) -> None:
 
 def app() -> None:
     with running_app(stdout=subprocess.DEVNULL) as (url, server), chromium() as browser:
-        page = visit(browser, f"{url}/tune")
-        page.wait_for_timeout(5_000)
-        for label, steps in (("λ", 15), ("C: cost", 6)):  # no value is visited twice, so none is cached
-            _start_walk(page, label, steps, 500, steps)
-            show(
-                f"Tune, {label}: key press to redrawn plot", f"median {np.median(page.evaluate('window.walk')):.0f} ms"
-            )
+        _wait_until_idle(server.pid)
+        for kind, query in (("precomputed at start-up", ""), ("computed on demand", "?validation=Folds+by+family")):
+            page = visit(browser, f"{url}/tune{query}")
+            for label, steps in (("λ", 15), ("C: cost", 6)):  # no value is visited twice
+                _start_walk(page, label, steps, 500, steps)
+                show(f"Tune, {label}, {kind}", f"median {np.median(page.evaluate('window.walk')):.0f} ms")
+            page.context.close()
+        show("The server's peak so far", f"{peak_megabytes(server.pid):.0f} MB")
         for count in (10, 100):
             page = visit(browser, url)
             upload(page, "Or upload FASTA", fasta_file("some", unseen(count)))
@@ -70,7 +77,7 @@ def app() -> None:
             page.wait_for_timeout(1_000)
         for title in ("Features", "Learn", "Benchmark"):
             show(f"Opening {title}", f"{seconds(partial(go_to, page, title)) - 0.4:.1f} s")
-        for count in (100, 1_000):
+        for count in (20, 200):
             page = visit(browser, f"{url}/train")
             for label, path in zip(("Positive proteins", "Negative proteins"), two_classes(count), strict=True):
                 upload(page, label, path)
@@ -85,6 +92,7 @@ def app() -> None:
 def classroom() -> None:
     """Each student moves a slider every 5 to 15 seconds, from a start of their own."""
     with running_app(stdout=subprocess.DEVNULL) as (url, server), chromium() as browser:
+        _wait_until_idle(server.pid)
         starts = [f"lambda={0.4 + n % 13 / 20:.2f}&log2C={n % 5 + 1}" for n in range(STUDENTS)]
         students = [visit(browser, f"{url}/tune?{start}", 1280, 720) for start in starts[1:]]
         scorer = visit(browser, url)

@@ -17,6 +17,7 @@ from scripts.float_reference import float_embedding, published
 from scripts.public_data import DATA, ecoli_proteome
 
 MODELS = {"default": SMALL, "accurate": LARGE}
+DTYPES = (torch.float32, torch.bfloat16)
 SET_UPS = ("one at a time", "batches by length", "one protein a core")
 
 
@@ -35,19 +36,22 @@ def _transformers(checkpoint: Checkpoint, dtype: torch.dtype, set_up: str, piece
 
 
 def encoder() -> None:
-    for (name, checkpoint), step in zip(MODELS.items(), (8, 30), strict=True):
+    """The peer is timed before and after dbp, since a shared machine's speed drifts."""
+    for (name, checkpoint), step in zip(MODELS.items(), (10, 40), strict=True):
         proteins = ecoli_proteome()[1::step]
         dbp.download(name)
+        # A rate does not need the whole sample: every so many by length keeps its mix of lengths.
+        pieces = sorted((window for protein in proteins for window in windows(protein.sequence)), key=len)[9::18]
+        runs = {(d, s): partial(_transformers, checkpoint, d, s, pieces) for d in DTYPES for s in SET_UPS}
+        for dtype in DTYPES:
+            _transformers(checkpoint, dtype, SET_UPS[0], pieces[:2])
+        before = {key: seconds(run) for key, run in runs.items()}
         taken, _ = command("predict", fasta_file("sample", proteins), "--model", name, "-o", SCRATCH / "out.tsv")
         ours = sum(len(protein.sequence) for protein in proteins) / taken
         show(f"dbp predict --model {name}, {len(proteins)} proteins", f"{ours:,.0f} residues a second")
-        # A rate does not need the whole sample: every so many by length keeps its mix of lengths.
-        pieces = sorted((window for protein in proteins for window in windows(protein.sequence)), key=len)[4::9]
-        for dtype in (torch.float32, torch.bfloat16):
-            _transformers(checkpoint, dtype, SET_UPS[0], pieces[:2])
-            for set_up in SET_UPS:
-                rate = sum(map(len, pieces)) / seconds(partial(_transformers, checkpoint, dtype, set_up, pieces))
-                show(f"transformers, {dtype}, {set_up}", f"{rate:,.0f}; dbp is {ours / rate:.1f} times as fast")
+        for (dtype, set_up), run in runs.items():
+            rate = 2 * sum(map(len, pieces)) / (before[dtype, set_up] + seconds(run))
+            show(f"transformers, {dtype}, {set_up}", f"{rate:,.0f}; dbp is {ours / rate:.1f} times as fast")
 
 
 def agreement() -> None:

@@ -52,7 +52,7 @@ class Job:
         return spent * (1 - self.fraction) / self.fraction if self.fraction and spent > 2 else None
 
 
-def _yield_to_pages() -> None:
+def yield_to_pages() -> None:
     """On Linux a thread has its own priority, and passes it on to the threads that it starts."""
     if sys.platform == "linux":
         os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
@@ -62,7 +62,7 @@ class JobQueue:
     """Two first-come lanes, so that a few proteins never wait for a proteome."""
 
     def __init__(self) -> None:
-        self._lanes = {True: ThreadPoolExecutor(1), False: ThreadPoolExecutor(1, initializer=_yield_to_pages)}
+        self._lanes = {True: ThreadPoolExecutor(1), False: ThreadPoolExecutor(1, initializer=yield_to_pages)}
         self._jobs: dict[str, Job] = {}
         self._lock = threading.RLock()
         self._sweep_regularly()

@@ -10,7 +10,7 @@ DNA_SETS = ("yu_dna", "pdb14189_positive")
 RNA_SETS = ("yu_rna", "wu_guo_rna")
 OTHER_SETS = ("yu_neither", "pdb14189_negative")
 # Embedding takes most of the time of a rebuild, and long proteins most of that.
-LONGEST_UNISWISS, LONGEST_ADDED = 2000, 800
+LONGEST_UNISWISS, LONGEST_ADDED, LONGEST_FOR_LARGE = 2000, 800, 1000
 
 
 def _extra(name: str) -> list[Protein]:
@@ -101,3 +101,8 @@ def training_set() -> list[Entry]:
     for protein, _ in public_data.binding_sites("train_573"):
         add_chain(protein, True, "Train_573")
     return list(chosen.values())
+
+
+def smaller_training_set() -> list[Entry]:
+    """For the large model, which embeds four times as slowly. It leaves out what helped the small one least."""
+    return [e for e in training_set() if e.source not in OTHER_SETS and len(e.protein.sequence) <= LONGEST_FOR_LARGE]

@@ -38,7 +38,8 @@ def build_paper() -> None:
 
 def build(name: str) -> None:
     recipe = RECIPES[name]
-    entries = sorted(corpus.training_set(), key=lambda entry: digest(entry.protein.sequence))
+    chosen = corpus.training_set() if name == "default" else corpus.smaller_training_set()
+    entries = sorted(chosen, key=lambda entry: digest(entry.protein.sequence))
     proteins = [entry.protein for entry in entries]
     dna, rna = np.array([[entry.binds_dna, entry.binds_rna] for entry in entries], int).T
     families = np.unique([entry.family for entry in entries], return_inverse=True)[1]

@@ -26,8 +26,14 @@ def test_values_match_the_reference(name):
 @given(sequences, st.integers(0, 90))
 def test_ge_and_mcd_drop_non_standard_letters(sequence, at):
     with_x = f"{sequence[:at]}XU{sequence[at:]}"
-    assert np.array_equal(ge(with_x), ge(sequence))
-    assert np.array_equal(mcd(with_x), mcd(sequence))
+    assert np.array_equal(ge([with_x]), ge([sequence]))
+    assert np.array_equal(mcd([with_x]), mcd([sequence]))
+
+
+@given(st.lists(st.text(AMINO_ACIDS + "X", max_size=40), min_size=1, max_size=5))
+def test_a_row_does_not_depend_on_its_batch(batch):
+    for descriptor in (ge, mcd):
+        assert np.array_equal(descriptor(batch), np.vstack([descriptor([sequence]) for sequence in batch]))
 
 
 def test_nmbac_counts_an_unknown_letter_in_the_length_and_gives_long_lags_zero():
@@ -57,7 +63,7 @@ def test_mcd_equals_its_definition(sequence):
         for g in range(7):
             at = [position for position, member in enumerate(run, 1) if member == g]
             expected += [at[max(-(-len(at) * q // 4), 1) - 1] / n if at else 0 for q in range(5)]
-    np.testing.assert_allclose(mcd(sequence), expected, atol=1e-12)
+    np.testing.assert_allclose(mcd([sequence])[0], expected, atol=1e-12)
 
 
 @pytest.mark.parametrize("name", ["nmbac", "psepssm"])

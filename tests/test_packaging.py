@@ -1,7 +1,11 @@
 import os
+import re
+import shutil
 import subprocess
 import sys
 import zipfile
+
+import pytest
 
 from dbp.paths import ASSETS
 from tests.conftest import REFERENCE, ROOT
@@ -25,3 +29,14 @@ print(dbp.paths.ROOT, len(dbp.predict({str(REFERENCE)!r}, model="paper").table()
 
 def test_assets_stay_under_80_mb():
     assert sum(path.stat().st_size for path in ASSETS.rglob("*")) < 80e6
+
+
+def test_the_python_examples_in_the_manual_run(tmp_path, monkeypatch, two_classes, language_model):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(REFERENCE, "proteins.fasta")
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "reference.md").read_text("utf-8"), re.DOTALL)
+    names = {}
+    for example in examples:
+        exec(example, names)
+    assert names["study"].metrics.auc > 0.9
+    assert names["classifier"].weights_.sum() == pytest.approx(1)

@@ -20,7 +20,7 @@ class Descriptor:
     about: str
     log2_gamma: int  # for the RBF kernel
     size: int = 0
-    compute: Callable[..., np.ndarray] | None = None
+    compute: Callable[..., np.ndarray] | None = None  # from sequences or profiles, and any lag, to a row for each
     needs_profile: bool = False
     lag: int | None = None
     lag_columns: Callable[[int], np.ndarray] | None = None
@@ -39,6 +39,10 @@ class Descriptor:
 
     def width(self, lag: int | None = None) -> int:
         return len(self.lag_columns(lag)) if self.lag_columns and lag else self.size
+
+
+def _each(for_one: Callable[..., np.ndarray]) -> Callable[..., np.ndarray]:
+    return lambda subjects, *lag: np.array([for_one(subject, *lag) for subject in subjects])
 
 
 def _language_model(checkpoint: Checkpoint, parameters: str) -> list[Descriptor]:
@@ -90,7 +94,7 @@ _ROWS = [
         "one buried face, for example, shows as hydrophobicity peaks at lags 3, 4 and 7.",
         log2_gamma=-2,
         size=200,
-        compute=nmbac.nmbac,
+        compute=_each(nmbac.nmbac),
         lag=30,
         lag_columns=nmbac.columns,
     ),
@@ -101,7 +105,7 @@ _ROWS = [
         "averages those scores over the whole protein and over its halves, thirds and quarters.",
         log2_gamma=-2,
         size=200,
-        compute=pssm_ab.pssm_ab,
+        compute=_each(pssm_ab.pssm_ab),
         needs_profile=True,
     ),
     Descriptor(
@@ -111,7 +115,7 @@ _ROWS = [
         "detail, four times over. It keeps the shape, range and spread of each level.",
         log2_gamma=-5,
         size=1040,
-        compute=pssm_dwt.pssm_dwt,
+        compute=_each(pssm_dwt.pssm_dwt),
         needs_profile=True,
     ),
     Descriptor(
@@ -121,7 +125,7 @@ _ROWS = [
         "apart. It adds each amino acid's mean preference, so it holds both composition and local order.",
         log2_gamma=-3,
         size=220,
-        compute=psepssm.psepssm,
+        compute=_each(psepssm.psepssm),
         needs_profile=True,
         lag=10,
         lag_columns=psepssm.columns,

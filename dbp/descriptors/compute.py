@@ -16,7 +16,7 @@ _BATCH_PROTEINS, _BATCH_RESIDUES = 256, 50_000
 
 @dataclass
 class Description:
-    values: dict[str, np.ndarray]  # a (proteins, width) table for each descriptor; NaN where a profile is missing
+    values: dict[str, np.ndarray]  # a (proteins, width) table for each descriptor
     site_logits: list[np.ndarray] | None  # for each protein, if a language model was run
 
 
@@ -27,6 +27,7 @@ def describe(
     progress: Progress = silent,
     store: EmbeddingStore | None = None,
 ) -> Description:
+    """Every protein must have a profile, if any of the descriptors needs one."""
     rows = [DESCRIPTORS[name] for name in names]
     sequences = [protein.sequence for protein in proteins]
     checkpoints = dict.fromkeys(row.checkpoint for row in rows if row.checkpoint)
@@ -34,15 +35,12 @@ def describe(
     values = {}
     for row in rows:
         lag = (lags or {}).get(row.name, row.lag)
-        table = values[row.name] = np.full(
-            (len(proteins), row.width(lag)), np.nan, np.float32 if row.checkpoint else float
-        )
-        for index, protein in enumerate(proteins):
-            subject = protein.profile if row.needs_profile else protein.sequence
-            if row.checkpoint:
-                table[index] = embeddings[row.checkpoint][index].select(row.checkpoint, row.poolings)
-            elif row.compute and subject is not None:
-                table[index] = row.compute(subject, lag) if lag else row.compute(subject)
+        if row.checkpoint:
+            views = [embedding.select(row.checkpoint, row.poolings) for embedding in embeddings[row.checkpoint]]
+            values[row.name] = np.array(views, np.float32).reshape(-1, row.size)
+        elif row.compute:
+            subjects = [protein.profile for protein in proteins] if row.needs_profile else sequences
+            values[row.name] = row.compute(subjects, *filter(None, [lag])).reshape(-1, row.width(lag))
     last = list(embeddings.values())[-1:]
     return Description(values, [embedding.site_logits for embedding in last[0]] if last else None)
 

@@ -8,7 +8,7 @@ from plotly.graph_objects import Figure
 
 from dbp.descriptors import DESCRIPTORS
 from dbp.evaluation import metrics
-from dbp.plots.style import FAINT, INK, Trace, figure, line, series_style, upright
+from dbp.plots.style import FAINT, INK, Trace, figure, line, series_style
 from dbp.recipe import LAMBDA_GRID, Recipe
 
 Curves = Mapping[str, tuple[np.ndarray, np.ndarray]]  # labels and scores by name; the first is drawn in bold
@@ -26,14 +26,14 @@ def _style(name: str, index: int) -> dict[str, Any]:
 def _curve(index: int, name: str, x: np.ndarray, y: np.ndarray) -> Trace:
     keep = np.linspace(0, len(x) - 1, min(len(x), _MOST_POINTS)).round().astype(int)
     style = _style(name, index - 1) | {"width": 1.5} if index else {"color": INK, "width": 3}
-    return line(x[keep].astype(np.float32), y[keep].astype(np.float32), name, **style) | {"zorder": int(not index)}
+    return line(x[keep].astype(np.float32), y[keep].astype(np.float32), name, **style) | {"legendrank": index + 1}
 
 
 def roc_from_points(curves: Mapping[str, tuple[np.ndarray, np.ndarray]], height: int, title: str) -> Figure:
     traces = [_curve(index, name, x, y) for index, (name, (x, y)) in enumerate(curves.items())]
     chance = line([0, 1], [0, 1], color=FAINT, dash="dot", width=1)
     axes = _UNIT | {"title": "False positive rate"}, _UNIT | {"title": "Sensitivity"}
-    return figure([*traces, chance], title, *axes, height)
+    return figure([chance, *traces[::-1]], title, *axes, height)
 
 
 def roc(curves: Curves, height: int = 420) -> Figure:
@@ -47,7 +47,7 @@ def precision_recall(curves: Curves, height: int = 420) -> Figure:
         for index, (name, pair) in enumerate(curves.items())
     ]
     return figure(
-        traces,
+        traces[::-1],
         "Precision and recall (average precision)",
         _UNIT | {"title": "Recall"},
         _UNIT | {"title": "Precision"},
@@ -75,9 +75,10 @@ def weights(recipe: Recipe, values: np.ndarray, height: int = 280) -> Figure:
 
 
 def weight_path(recipe: Recipe, path: np.ndarray, height: int = 280) -> Figure:
+    """It is the same at every λ and C, so that those sliders do not wait for it to be redrawn."""
     traces = [line(LAMBDA_GRID, path[:, i], view.name, **_style(view.name, i)) for i, view in enumerate(recipe.views())]
     y = {"title": "Weight", "rangemode": "tozero"}
-    return figure(traces, "Weights over λ (whole set)", "λ", y, height, shapes=[upright(recipe.lam)], showlegend=False)
+    return figure(traces, "Weights over λ (whole set)", "λ", y, height, showlegend=False)
 
 
 def lines(

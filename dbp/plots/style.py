@@ -32,6 +32,14 @@ def figure(traces: list[Trace], title: str = "", x: Any = "", y: Any = "", heigh
     return Figure({"data": traces, "layout": common | layout}, _validate=False)
 
 
+def with_fixed_margins(plot: Figure, bottom: int) -> Figure:
+    """Plotly draws a figure again for each margin that it has to fit, which a slider cannot wait for."""
+    spec = plot.to_dict()
+    spec["layout"]["margin"] = {"l": 55, "r": 10, "t": 35, "b": bottom, "autoexpand": False}
+    spec["layout"]["xaxis"]["automargin"] = spec["layout"]["yaxis"]["automargin"] = False
+    return Figure(spec, _validate=False)
+
+
 def axis(settings: str | dict[str, Any]) -> dict[str, Any]:
     given = {"title": settings} if isinstance(settings, str) else settings
     return _AXIS | given | {"title": {"text": given.get("title", ""), "standoff": 6}}

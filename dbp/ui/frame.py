@@ -2,13 +2,14 @@
 
 import threading
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 from dbp.errors import DbpError
+from dbp.jobs import yield_to_pages
 from dbp.paths import ROOT
 from dbp.ui.state import job_queue
 
@@ -30,18 +31,22 @@ async def lifespan(app: Any) -> AsyncIterator[None]:
 
 
 def _warm_up() -> None:
-    """Compute Tune's first screen, and each kernel's own curve at every C, before a slider asks for them."""
+    """Compute Tune's answer for every λ and C on PDB1075 while the server is idle, nearest the defaults first."""
     from threadpoolctl import threadpool_limits
 
-    from dbp.recipe import LOG2_GRID, Recipe
+    from dbp.recipe import LAMBDA_GRID, LOG2_GRID, Recipe
     from dbp.workbench import bundled_workbench
 
     threadpool_limits(1, "blas")  # visitors and folds already fill the cores
-    workbench = bundled_workbench("PDB1075")
-    workbench.combined(Recipe())
-    for log2_c in sorted(LOG2_GRID, key=lambda log2_c: abs(log2_c - 1)):
-        for view in Recipe().views():
-            workbench.alone(view, Recipe(C=2.0**log2_c))
+    workbench, usual = bundled_workbench("PDB1075"), Recipe()
+    workbench.combined(usual)
+    yield_to_pages()
+    recipes = [Recipe(lam=lam, C=2.0**log2_c) for lam in LAMBDA_GRID for log2_c in LOG2_GRID]
+    with suppress(RuntimeError):  # no thread can start once the server is stopping
+        for recipe in sorted(recipes, key=lambda recipe: (recipe.lam != usual.lam) + (recipe.C != usual.C)):
+            workbench.combined(recipe)
+            for view in recipe.views():
+                workbench.alone(view, recipe)
 
 
 def run(current: Any) -> None:

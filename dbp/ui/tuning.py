@@ -54,7 +54,13 @@ def controls(dataset: Dataset, own: bool) -> tuple[Recipe, str]:
     available = list(dataset.values)
     default = available if own else list(PAPER)
     chosen = st.pills(
-        "Descriptors", available, selection_mode="multi", default=default, key=_key("descriptors", own), **IN_URL
+        "Descriptors",
+        available,
+        selection_mode="multi",
+        wrap=True,
+        default=default,
+        key=_key("descriptors", own),
+        **IN_URL,
     )
     weighting = st.selectbox(
         "Weights",

@@ -8,6 +8,7 @@ from dbp.core.kernels import INDEFINITE_NOTE
 from dbp.document import Table
 from dbp.evaluation.metrics import NAMES, confusion, measure
 from dbp.plots import curves
+from dbp.plots.style import with_fixed_margins
 from dbp.recipe import Recipe
 from dbp.ui import datasets, tuning, widgets
 from dbp.ui.state import visitor
@@ -30,14 +31,18 @@ def show(name: str, workbench: Workbench, recipe: Recipe, scheme: str) -> None:
 
     left, right = st.columns(2, gap="medium")
     with left:
-        widgets.chart(curves.weights(recipe, held_out.weights, 180), "weights chart")
-        widgets.chart(curves.weight_path(recipe, path, 190), "path")
+        widgets.chart(
+            with_fixed_margins(curves.weights(recipe, held_out.weights, 180), 25 if len(scores) < 8 else 60),
+            "weights chart",
+        )
+        widgets.chart(with_fixed_margins(curves.weight_path(recipe, path, 190), 45), "path")
         (tn, fp), (fn, tp) = confusion(labels, held_out.decisions >= 0).tolist()
         header = ["Confusion matrix", "Called positive", "Called negative"]
         widgets.show(Table(header, [["Positives", tp, fn], ["Negatives", fp, tn]], wrap=True))
     with right:
         earlier = {f"Pin {run['Pin']}": run["curve"] for run in pinned if run["Set"] == name}
-        widgets.chart(curves.roc(scores | earlier, 410), "roc")
+        legend = 21 * -(-len(scores | earlier) // 2)
+        widgets.chart(with_fixed_margins(curves.roc(scores | earlier, 330 + legend), 50 + legend), "roc")
         if recipe.balanced:
             widgets.chart(curves.precision_recall(scores), "precision")
         with st.container(horizontal=True):

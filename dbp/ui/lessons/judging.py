@@ -56,7 +56,7 @@ def show(controls: DeltaGenerator, picture: DeltaGenerator) -> tuple[str, str]:
             "scores",
         )
     with right:
-        here = points([1 - metrics.sp], [metrics.sn], "This threshold", color=POSITIVE, size=14) | {"zorder": 2}
+        here = points([1 - metrics.sp], [metrics.sn], "This threshold", color=POSITIVE, size=14)
         chart(curves.roc({"PDB1075, five folds": (labels, scores)}, 390).add_trace(here), "trade")
     return (
         "Set the share to 10%, as in a proteome. What happens to the ROC curve, and to precision?",
