@@ -51,6 +51,7 @@ def predict(
     scheduler: str | None,
 ) -> None:
     """Score every protein in FASTA. Run an interrupted command again to resume it."""
+    from dbp.model_card import headline
     from dbp.model_file import load_model
     from dbp.prediction.scoring import Calling
     from dbp.prediction.streaming import predict_to_files
@@ -68,6 +69,8 @@ def predict(
         f"If {share:.0%} are truly positive, expect precision {expected.precision:.0%} and recall"
         f" {expected.recall:.0%}."
     )
+    if model == "paper" and not pssm:
+        note(f"Without profiles this model is weak: use the default one. {headline(model)}")
     if loaded.predicts_dna_binding and tally.looks_like_a_proteome(share):
         note(
             "This looks like a whole proteome, where about a tenth bind DNA: --share 0.1 gives probabilities that hold"

@@ -28,7 +28,8 @@ def app(port: int | None, address: str, host_name: tuple[str, ...], streamlit_op
     options += [f"--server.port={port}"] if port else []
     os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # glibc would otherwise keep freed memory for each thread
     os.execv(
-        sys.executable, [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), *options, *streamlit_options]
+        sys.executable,
+        [sys.executable, "-P", "-m", "streamlit", "run", str(ROOT / "app.py"), *options, *streamlit_options],
     )
 
 

@@ -61,7 +61,7 @@ LARGE = Checkpoint(
     640,
     (28, 30),
     (
-        Pooling("mean", 20, "Overall character of the protein"),
+        Pooling("mean", 28, "Overall character of the protein"),
         Pooling("mean", 30, "Overall amino-acid preferences"),
         Pooling("max", 15, "Strongest local motifs"),
         Pooling("max", 24, "Strongest structural features"),

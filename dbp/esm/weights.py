@@ -68,7 +68,7 @@ def _is_published(path: Path, checkpoint: Checkpoint) -> bool:
 def _download(checkpoint: Checkpoint, progress: Progress, again: bool) -> Path:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
     from tqdm import tqdm
 
     class Reporter(tqdm):
@@ -83,6 +83,7 @@ def _download(checkpoint: Checkpoint, progress: Progress, again: bool) -> Path:
     if isinstance(cached, str) and not again:
         return Path(cached)
     try:
+        get_hf_file_metadata(hf_hub_url(checkpoint.repository, _FILE))  # fails at once offline; the download retries
         return Path(hf_hub_download(checkpoint.repository, _FILE, force_download=again, tqdm_class=Reporter))
     except Exception as error:  # the hub, its HTTP client and its transfer library share no narrower base
         raise DbpError(
