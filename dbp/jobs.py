@@ -8,15 +8,18 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
 from dbp.errors import DbpError, LimitError
+from dbp.parallel import cores, turn
 from dbp.progress import Progress
 
 KEPT_SECONDS = 2 * 3600  # since a result was last looked at
 KEPT_BYTES = 1_000_000_000
 MOST_WAITING = 100
+_BUSY_SECONDS = 3.0
 
 
 class _Cancelled(BaseException):
@@ -62,10 +65,21 @@ class JobQueue:
     """Two first-come lanes, so that a few proteins never wait for a proteome."""
 
     def __init__(self) -> None:
-        self._lanes = {True: ThreadPoolExecutor(1), False: ThreadPoolExecutor(1, initializer=yield_to_pages)}
+        self._lanes = {True: ThreadPoolExecutor(1), False: ThreadPoolExecutor(1, initializer=self._give_way)}
         self._jobs: dict[str, Job] = {}
         self._lock = threading.RLock()
+        self._spare_cores = threading.Semaphore(max(cores() - 1, 1))
+        self.page_last_drawn = -_BUSY_SECONDS
         self._sweep_regularly()
+
+    def _give_way(self) -> None:
+        """Long jobs run at a low priority, and leave a core free while visitors are using the pages."""
+
+        def take_turn() -> AbstractContextManager[object]:
+            return self._spare_cores if time.monotonic() - self.page_last_drawn < _BUSY_SECONDS else nullcontext()
+
+        yield_to_pages()
+        turn.set(take_turn)
 
     def submit(self, job: Job, work: Callable[[Progress], Any]) -> Job:
         if job.size > KEPT_BYTES:

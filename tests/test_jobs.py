@@ -4,6 +4,7 @@ import pytest
 
 from dbp import DbpError, jobs
 from dbp.jobs import Job, JobQueue
+from dbp.parallel import thread_map
 
 
 @pytest.fixture
@@ -54,3 +55,19 @@ def test_a_full_queue_refuses(queue, monkeypatch):
     queue.submit(Job("predict", False, 0), endless)
     with pytest.raises(DbpError, match="queue is full"):
         queue.submit(Job("predict", False, 0), endless)
+
+
+def test_a_long_job_leaves_a_core_while_pages_are_in_use(monkeypatch):
+    monkeypatch.setattr(jobs, "cores", lambda: 2)
+    queue, busy = JobQueue(), threading.Lock()
+    queue.page_last_drawn = float("inf")
+
+    def runs_alone(_):
+        alone = busy.acquire(blocking=False)
+        threading.Event().wait(0.01)
+        if alone:
+            busy.release()
+        return alone
+
+    job = queue.submit(Job("predict", False, 0), lambda _: list(thread_map(runs_alone, range(8), threads=4)))
+    assert finished(job).result == [True] * 8

@@ -186,9 +186,13 @@ def test_a_shared_damaged_or_unwritable_cache_changes_no_result(tmp_path):
 
 
 @needs_data
-@pytest.mark.parametrize("model", ["default", "accurate"])
-def test_textbook_cases(model):
-    wanted = ("LACI_ECOLI", "CRP_ECOLI", "G3P1_ECOLI")
+@pytest.mark.parametrize(
+    ("model", "known_errors"), [("default", {"ENO_ECOLI"}), ("accurate", {"G3P1_ECOLI", "ENO_ECOLI"})]
+)
+def test_textbook_cases(model, known_errors):
+    """The known errors are those that the model card reports."""
+    glycolytic = ("G3P1_ECOLI", "ENO_ECOLI", "TPIS_ECOLI", "PGK_ECOLI")
+    wanted = ("LACI_ECOLI", "CRP_ECOLI", *glycolytic)
     proteome = {p.id.split("|")[2]: p for p in dbp.read_proteins(DATA / "ecoli/proteome.fasta.gz").proteins}
     results = dbp.predict(
         dbp.Upload("cases", "".join(f">{name}\n{proteome[name].sequence}\n" for name in wanted).encode()), model=model
@@ -199,4 +203,4 @@ def test_textbook_cases(model):
         assert track[inside].mean() > 4 * np.delete(track, inside).mean()
         assert start <= max(results.regions(results[name]), key=lambda region: region.peak).end <= end + 5
         assert results.probability(results.what_if(results[name], cut).variant) < results.probability(results[name])
-    assert results.regions(results["G3P1_ECOLI"]) == []
+    assert {name for name in glycolytic if results.regions(results[name])} == known_errors

@@ -1,6 +1,7 @@
 """What surrounds every page: start-up, login and refusals."""
 
 import threading
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -50,6 +51,7 @@ def _warm_up() -> None:
 
 
 def run(current: Any) -> None:
+    job_queue().page_last_drawn = time.monotonic()
     st.html(_STYLE)
     if st.secrets.load_if_toml_exists() and "auth" in st.secrets and not st.user.is_logged_in:
         st.title("Does this protein bind DNA?")
