@@ -17,8 +17,8 @@ from dbp.protein import ascii_codes, letter_table, without_his_tag
 FAMILY_IDENTITY = 0.3
 _E_VALUE = 0.01
 _COMPARED_IN_FULL = 400_000**2  # query residues times target residues
-_CANDIDATES = 300
-_LONGEST = 2_000  # alignment memory grows with the product of two lengths, so longer proteins go in pieces
+_CANDIDATES = 30
+_LONGEST = 1_000  # alignment memory grows with the product of two lengths, so longer proteins go in pieces
 
 _CLASS_OF = letter_table(["AST", "C", "DN", "EQ", "FY", "G", "H", "IV", "KR", "LM", "P", "W"])
 _SEEDS = ((0, 1, 2, 3, 4, 5), (0, 1, 3, 4, 7, 8), (0, 2, 3, 5, 6, 9))
@@ -102,7 +102,7 @@ def _candidates(queries: list[str], targets: list[str]) -> np.ndarray:
     by_word, keep = words[len(queries) :].T.tocsr(), min(_CANDIDATES, len(targets))
     starts = range(0, len(queries), 500)
     cosines = ((words[start : min(start + 500, len(queries))] @ by_word).toarray() for start in starts)
-    return np.concatenate([np.argpartition(-block, keep - 1, axis=1)[:, :keep] for block in cosines])
+    return np.concatenate([np.argpartition(-block, keep - 1, axis=1)[:, :keep].copy() for block in cosines])
 
 
 def _word_table(sequences: list[str]) -> sparse.csr_matrix:
