@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from threading import get_ident
 from typing import Any
 
 import numpy as np
@@ -45,8 +47,13 @@ def find_hits(queries: Sequence[str], targets: Sequence[str], progress: Progress
     in_full = sum(map(len, queries)) * sum(map(len, targets)) <= _COMPARED_IN_FULL
     candidates = None if in_full else _candidates(query_pieces, target_pieces)
 
+    # A pipeline is freed only by the cycle collector, which does not see its megabytes, so each thread keeps to one.
+    @cache
+    def pipeline_of(thread: int) -> plan7.Pipeline:
+        return plan7.Pipeline(alphabet, E=_E_VALUE, Z=len(targets), seed=1)
+
     def search(indices: np.ndarray) -> list[tuple[int, int, float, bool]]:
-        pipeline = plan7.Pipeline(alphabet, E=_E_VALUE, Z=len(targets), seed=1)
+        pipeline = pipeline_of(get_ident())
         builder = plan7.Builder(alphabet, seed=1, EmN=50, EvN=50, EfN=30)  # a lighter calibration of each query
         rows = []
         for index in indices:
