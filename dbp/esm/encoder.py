@@ -35,7 +35,6 @@ class Encoder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # a plan for each length would be kept for ever
-        options.add_session_config_entry("session.set_denormal_as_zero", "1")
         graph = graph_bytes(checkpoint, progress)
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
