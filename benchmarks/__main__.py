@@ -16,7 +16,7 @@ BENCHMARKS = {
     "scaling": "fronts",
     "large_training": "fronts",
     "app": "browser",
-    "classroom": "browser",
+    "classroom": "classroom",
 }
 
 if unknown := set(sys.argv[1:]) - set(BENCHMARKS):

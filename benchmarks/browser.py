@@ -1,4 +1,4 @@
-"""The app in Chromium: one visitor's waits, and a classroom's."""
+"""One visitor's waits, in Chromium."""
 
 import subprocess
 import time
@@ -11,8 +11,7 @@ from playwright.sync_api import Page, expect
 from benchmarks.common import fasta_file, peak_megabytes, seconds, show
 from benchmarks.fronts import two_classes, unseen
 from dbp.protein import Protein
-from scripts.public_data import DATA
-from tests.browser import choose, chromium, click, go_to, open_row, running_app, slider, upload, visit
+from tests.browser import chromium, go_to, open_row, running_app, slider, upload, visit
 
 # Walks a slider up and down, and notes the milliseconds from each key press to the frame with the new ROC curves.
 _WALK = """(handle, [steps, pause, stride]) => {
@@ -25,50 +24,53 @@ _WALK = """(handle, [steps, pause, stride]) => {
       const key = Math.floor(step / stride) % 2 ? 'ArrowRight' : 'ArrowLeft';
       const before = curves(), start = performance.now();
       for (const type of ['keydown', 'keyup']) handle.dispatchEvent(new KeyboardEvent(type, {key, bubbles: true}));
-      while ([before, ''].includes(curves()) && performance.now() - start < 20000) await sleep(10);
+      const redrawn = Promise.withResolvers();
+      const watcher = new MutationObserver(() => [before, ''].includes(curves()) || redrawn.resolve());
+      watcher.observe(document.body, {subtree: true, childList: true, attributeFilter: ['d']});
+      await Promise.race([redrawn.promise, sleep(20000)]);
+      watcher.disconnect();
       await new Promise(requestAnimationFrame);
       times.push(performance.now() - start);
     }
     return times;
   })();
 }"""
-STUDENTS = 30
 
 
-def _start_walk(page: Page, label: str, steps: int, pause_ms: int, stride: int) -> None:
+def start_walk(page: Page, label: str, steps: int, pause_ms: int, stride: int) -> None:
     expect(page.locator(".st-key-roc .js-line").first).to_be_attached()
     slider(page, label).evaluate(_WALK, [steps, pause_ms, stride])
 
 
-def _wait_until_idle(pid: int) -> None:
+def wait_until_idle(pid: int) -> None:
     while psutil.Process(pid).cpu_percent(1) > 10:
         pass
 
 
-def _until(page: Page, button: str, text: str) -> None:
+def press_until(page: Page, button: str, text: str) -> None:
     page.get_by_role("button", name=button).first.click()
     page.get_by_text(text).first.wait_for()
 
 
 def app() -> None:
     with running_app(stdout=subprocess.DEVNULL) as (url, server), chromium() as browser:
-        _wait_until_idle(server.pid)
+        wait_until_idle(server.pid)
         for kind, query in (("precomputed at start-up", ""), ("computed on demand", "?validation=Folds+by+family")):
             page = visit(browser, f"{url}/tune{query}")
             for label, steps in (("λ", 15), ("C: cost", 6)):  # no value is visited twice
-                _start_walk(page, label, steps, 500, steps)
+                start_walk(page, label, steps, 500, steps)
                 show(f"Tune, {label}, {kind}", f"median {np.median(page.evaluate('window.walk')):.0f} ms")
             page.context.close()
         show("The server's peak so far", f"{peak_megabytes(server.pid):.0f} MB")
         for count in (10, 100):
             page = visit(browser, url)
             upload(page, "Or upload FASTA", fasta_file("some", unseen(count)))
-            show(f"Predict, {count} proteins", f"{seconds(partial(_until, page, 'Predict', 'Like what')):.1f} s")
+            show(f"Predict, {count} proteins", f"{seconds(partial(press_until, page, 'Predict', 'Like what')):.1f} s")
 
         long = Protein("titin_sized", "".join(protein.sequence for protein in unseen(300))[:36_000])
         page = visit(browser, url)
         upload(page, "Or upload FASTA", fasta_file("long", [*unseen(1), long]))
-        _until(page, "Predict", "Like what")
+        press_until(page, "Predict", "Like what")
         for row, protein in [*enumerate([*unseen(1), long])] * 2:
             open_row(page, row)
             start = time.perf_counter()
@@ -81,39 +83,9 @@ def app() -> None:
             page = visit(browser, f"{url}/train")
             for label, path in zip(("Positive proteins", "Negative proteins"), two_classes(count), strict=True):
                 upload(page, label, path)
-            audit = seconds(partial(_until, page, "Audit the data", "3. Train"))
+            audit = seconds(partial(press_until, page, "Audit the data", "3. Train"))
             show(
                 f"Train, {count} proteins",
-                f"audit {audit:.1f} s, training {seconds(partial(_until, page, 'Train', '4. Results')):.1f} s",
+                f"audit {audit:.1f} s, training {seconds(partial(press_until, page, 'Train', '4. Results')):.1f} s",
             )
-        show("The server's peak", f"{peak_megabytes(server.pid):.0f} MB")
-
-
-def classroom() -> None:
-    """Each student moves a slider every 5 to 15 seconds, from a start of their own."""
-    with running_app(stdout=subprocess.DEVNULL) as (url, server), chromium() as browser:
-        _wait_until_idle(server.pid)
-        starts = [f"lambda={0.4 + n % 13 / 20:.2f}&log2C={n % 5 + 1}" for n in range(STUDENTS)]
-        students = [visit(browser, f"{url}/tune?{start}", 1280, 720) for start in starts[1:]]
-        scorer = visit(browser, url)
-        upload(scorer, "Or upload FASTA", DATA / "ecoli" / "proteome.fasta.gz")
-        choose(scorer, "Model", "default")
-        _until(scorer, "Predict", "Scoring residues")
-        for number, page in enumerate(students):
-            _start_walk(page, "λ" if number % 3 else "C: cost", 8, 10_000, 5)
-        times = np.concatenate([page.evaluate("window.walk") for page in students]) / 1000
-        show(
-            f"{len(times)} slider steps",
-            f"median {np.median(times):.2f} s, 95th percentile {np.quantile(times, 0.95):.2f} s, {(times >= 20).sum()}"
-            " unanswered",
-        )
-        show("The proteome meanwhile", scorer.get_by_text("Scoring residues").inner_text())
-        click(scorer, "Cancel")
-        errors = sum(page.get_by_test_id("stException").count() for page in [*students, scorer])
-        go_to(students[0], "Predict")
-        show("Pages with an error", str(errors))
-        show(
-            "Signs of the scorer's data on another visitor's Predict",
-            str(students[0].get_by_text("proteome.fasta").count()),
-        )
         show("The server's peak", f"{peak_megabytes(server.pid):.0f} MB")
