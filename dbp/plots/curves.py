@@ -58,7 +58,7 @@ def precision_recall(curves: Curves, height: int = 420) -> Figure:
 def bars(names: Sequence[str], values: np.ndarray, title: str, height: int = 280, top: float | None = None) -> Figure:
     trace: Trace = {
         "type": "bar",
-        "x": list(names),
+        "x": [name.replace(":", "<br>") for name in names],
         "y": values,
         "text": [f"{value:.3f}" for value in values],
         "textposition": "outside",

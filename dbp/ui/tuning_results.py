@@ -31,10 +31,9 @@ def show(name: str, workbench: Workbench, recipe: Recipe, scheme: str) -> None:
 
     left, right = st.columns(2, gap="medium")
     with left:
-        widgets.chart(
-            with_fixed_margins(curves.weights(recipe, held_out.weights, 180), 25 if len(scores) < 8 else 60),
-            "weights chart",
-        )
+        below = 80 if len(scores) > 7 else 40 if any(":" in name for name in scores) else 25  # room for the names
+        weights = curves.weights(recipe, held_out.weights, 155 + below)
+        widgets.chart(with_fixed_margins(weights, below), "weights chart")
         widgets.chart(with_fixed_margins(curves.weight_path(recipe, path, 190), 45), "path")
         (tn, fp), (fn, tp) = confusion(labels, held_out.decisions >= 0).tolist()
         header = ["Confusion matrix", "Called positive", "Called negative"]
