@@ -15,6 +15,7 @@ from dbp.scaling import Scaler
 
 NEIGHBOURS = 5
 _TRAINING_ROWS_AT_ONCE = 4096
+_EXTREME_SHARE = 0.005
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Verdicts:
     neighbours: np.ndarray  # (n, NEIGHBOURS) rows of the training set, nearest first
     similarities: np.ndarray  # (n, NEIGHBOURS)
     places: np.ndarray  # (n, 2)
+    unfamiliar: np.ndarray  # (n,) unlike anything in training
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +76,8 @@ class Model:
         shares = np.zeros((len(heads), count, len(views)))
         combined = np.zeros((count, len(self.labels)))
         query_diagonal, training_diagonal = np.zeros(count), np.zeros(len(self.labels))
+        # A kernel that sees only directions is blind to how far out a protein lies, as repeats do.
+        query_extent, training_extent = np.zeros(count), np.zeros(len(self.labels))
         for index, (view, scaler, codes) in enumerate(zip(views, self.scalers, self.codes, strict=True)):
             if not any(machine.weights[index] for machine in machines):
                 continue
@@ -89,7 +93,9 @@ class Model:
                     shares[head, :, index] += machine.weights[index] * np.vecdot(matrix, machine.coefficients[rows])
                 combined[:, rows] += weight * matrix
                 training_diagonal[rows] += weight * kernel.diagonal(training)
+                training_extent[rows] += kernel.unit * np.vecdot(training, training)
             query_diagonal += weight * kernel.diagonal(queries)
+            query_extent += kernel.unit * np.vecdot(queries, queries)
 
         places = combined @ self.heads[heads[0]].axes - self.heads[heads[0]].origin
         similarity = similarity_from(combined, query_diagonal, training_diagonal)
@@ -97,8 +103,10 @@ class Model:
         nearest = np.argpartition(-similarity, keep - 1, axis=1)[:, :keep]
         nearest = np.take_along_axis(nearest, np.argsort(-np.take_along_axis(similarity, nearest, 1), axis=1), 1)
         closeness = np.take_along_axis(similarity, nearest, 1)
+        extreme = query_extent > np.quantile(training_extent, 1 - _EXTREME_SHARE)
+        unfamiliar = extreme | (closeness[:, 0] < self.heads[heads[0]].familiar)
         return [
-            Verdicts(share, share.sum(axis=1) + machine.intercept, nearest, closeness, places)
+            Verdicts(share, share.sum(axis=1) + machine.intercept, nearest, closeness, places, unfamiliar)
             for share, machine in zip(shares, machines, strict=True)
         ]
 

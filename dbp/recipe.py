@@ -58,7 +58,8 @@ class Recipe(Hyperparameters):
         return self.log2_gammas.get(name, default_log2_gamma(name, self.family))
 
     def kernel(self, name: str) -> VectorKernel:
-        return VectorKernel(self.family, 2.0 ** self.log2_gamma(name), coef0=float(self.family == "polynomial"))
+        gamma, unit = 2.0 ** self.log2_gamma(name), bool(DESCRIPTORS[name].checkpoint)
+        return VectorKernel(self.family, gamma, coef0=float(self.family == "polynomial"), unit=unit)
 
     def views(self) -> list["View"]:
         return [

@@ -26,7 +26,7 @@ def range_scaler(values: np.ndarray) -> Scaler:
 
 
 def standard_scaler(values: np.ndarray) -> Scaler:
-    """Each column to mean 0 and sd 1/32, which puts two embeddings at a squared distance near 1.
+    """Each column to mean 0 and sd 1/32.
 
     A step is a quarter of a standard deviation: it adds half a percent to the variance, and keeps every float32
     dot product exact, whatever the order of summation.

@@ -20,8 +20,8 @@ from scripts.tables import chains
 
 # Chosen by cross-validation on the training set, with families kept together.
 RECIPES = {
-    "default": Recipe(("esm", "esm-sites"), C=2.0, balanced=True),
-    "accurate": Recipe(("esm-large", "esm-large-sites"), C=2.0, balanced=True),
+    name: Recipe(descriptors, log2_gammas=dict.fromkeys(descriptors, 1), C=2.0, balanced=True)
+    for name, descriptors in (("default", ("esm", "esm-sites")), ("accurate", ("esm-large", "esm-large-sites")))
 }
 
 

@@ -9,7 +9,7 @@ from sklearn.datasets import load_breast_cancer, make_classification
 from sklearn.metrics import pairwise
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import StandardScaler, normalize
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -40,6 +40,9 @@ def three_kernels(x=X):
         (VectorKernel("laplacian", 0.2), pairwise.laplacian_kernel(X, X[:7], gamma=0.2)),
         (VectorKernel("polynomial", 0.2, 3, 1), pairwise.polynomial_kernel(X, X[:7], 3, 0.2, 1)),
         (VectorKernel("sigmoid", 0.2, coef0=0.5), pairwise.sigmoid_kernel(X, X[:7], 0.2, 0.5)),
+        (VectorKernel("linear", unit=True), pairwise.cosine_similarity(X, X[:7])),
+        (VectorKernel("rbf", 2, unit=True), pairwise.rbf_kernel(normalize(X), normalize(X[:7]), gamma=2)),
+        (VectorKernel("laplacian", unit=True), pairwise.laplacian_kernel(normalize(X), normalize(X[:7]), gamma=1)),
         (VectorKernel("log", degree=3), -np.log(1 + pairwise.euclidean_distances(X, X[:7]) ** 3)),
         (
             2 * VectorKernel("linear") + VectorKernel("rbf").then(np.sqrt),

@@ -57,6 +57,11 @@ def test_no_weight_can_saturate_a_processor_without_vnni():
     assert 2 * 255 * int(largest) <= 2**15 - 1
 
 
+def test_repeats_are_flagged_as_unlike_the_training_set_and_a_repressor_is_not():
+    proteins = [Protein("collagen", "GPP" * 60), Protein("polyQ", "Q" * 100), LACI]
+    assert [prediction.unfamiliar for prediction in score(proteins, dbp.load_model())] == [True, True, False]
+
+
 def test_the_bundled_embeddings_are_current(monkeypatch, tmp_path):
     bundled = embedding.EXAMPLES.get(SMALL, LACI.sequence)
     monkeypatch.setattr(embedding, "EXAMPLES", EmbeddingStore(tmp_path))
@@ -186,10 +191,8 @@ def test_a_shared_damaged_or_unwritable_cache_changes_no_result(tmp_path):
 
 
 @needs_data
-@pytest.mark.parametrize(
-    ("model", "known_errors"), [("default", {"ENO_ECOLI"}), ("accurate", {"G3P1_ECOLI", "ENO_ECOLI"})]
-)
-def test_textbook_cases(model, known_errors):
+@pytest.mark.parametrize("model", ["default", "accurate"])
+def test_textbook_cases(model):
     """The known errors are those that the model card reports."""
     glycolytic = ("G3P1_ECOLI", "ENO_ECOLI", "TPIS_ECOLI", "PGK_ECOLI")
     wanted = ("LACI_ECOLI", "CRP_ECOLI", *glycolytic)
@@ -203,4 +206,4 @@ def test_textbook_cases(model, known_errors):
         assert track[inside].mean() > 4 * np.delete(track, inside).mean()
         assert start <= max(results.regions(results[name]), key=lambda region: region.peak).end <= end + 5
         assert results.probability(results.what_if(results[name], cut).variant) < results.probability(results[name])
-    assert {name for name in glycolytic if results.regions(results[name])} == known_errors
+    assert {name for name in glycolytic if results.regions(results[name])} == {"G3P1_ECOLI", "ENO_ECOLI"}

@@ -61,6 +61,8 @@ class VectorKernel(Kernel):
     laplacian   |x - z|      exp(-gamma s)
     ==========  ===========  ================================
 
+    With `unit`, rows are first scaled to length 1, so that only their directions count.
+
     >>> VectorKernel("polynomial", gamma=1, degree=2, coef0=1)(np.array([[1.0, 2.0]]), np.array([[3.0, 4.0]]))
     array([[144.]])
     """
@@ -69,6 +71,7 @@ class VectorKernel(Kernel):
     gamma: float = 1.0
     degree: int = 2
     coef0: float = 0.0
+    unit: bool = False
 
     def __post_init__(self) -> None:
         if self.family not in FAMILIES:
@@ -88,12 +91,16 @@ class VectorKernel(Kernel):
         if self.family == "laplacian":
             from scipy.spatial.distance import cdist
 
-            return cdist(x, z, "cityblock").astype(x.dtype, copy=False)
+            rows = (side * _shrinkage(side)[:, None] if self.unit else side for side in (x, z))
+            return cdist(*rows, "cityblock").astype(x.dtype, copy=False)
         sums = x @ z.T
+        if self.unit:  # after the products, which are exact for rows on a grid
+            sums *= _shrinkage(x)[:, None]
+            sums *= _shrinkage(z)
         if self.uses_distance:
             sums *= -2
-            sums += np.vecdot(x, x)[:, None]
-            sums += np.vecdot(z, z)
+            sums += self._squared_lengths(x)[:, None]
+            sums += self._squared_lengths(z)
             np.maximum(sums, 0, out=sums)
         return sums
 
@@ -112,7 +119,17 @@ class VectorKernel(Kernel):
                 return np.exp(np.maximum(-gamma * sums, -40))  # smaller values only breed slow denormals
 
     def diagonal(self, x: np.ndarray) -> np.ndarray:
-        return self.outer(np.zeros(len(x)) if self.uses_distance else np.vecdot(x, x))
+        return self.outer(np.zeros(len(x)) if self.uses_distance else self._squared_lengths(x))
+
+    def _squared_lengths(self, x: np.ndarray) -> np.ndarray:
+        squares = np.vecdot(x, x)
+        return np.sign(squares) if self.unit else squares
+
+
+def _shrinkage(x: np.ndarray) -> np.ndarray:
+    """The factor that gives each row length 1. A row of zeros stays as it is."""
+    squares = np.vecdot(x, x)
+    return 1 / np.sqrt(np.where(squares, squares, 1))
 
 
 def centre(matrix: np.ndarray) -> np.ndarray:

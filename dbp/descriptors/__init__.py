@@ -48,7 +48,7 @@ def _each(for_one: Callable[..., np.ndarray]) -> Callable[..., np.ndarray]:
 def _language_model(checkpoint: Checkpoint, parameters: str) -> list[Descriptor]:
     def row(name: str, title: str, about: str, poolings: tuple[Pooling, ...]) -> Descriptor:
         fields: dict[str, Any] = {"checkpoint": checkpoint, "poolings": poolings}
-        return Descriptor(name, title, about, 1, checkpoint.width * len(poolings), **fields)
+        return Descriptor(name, title, about, -1, checkpoint.width * len(poolings), **fields)
 
     return [
         row(

@@ -100,7 +100,7 @@ def _fill(
         prediction.shares, prediction.place = verdicts.shares[row], verdicts.places[row]
         prediction.neighbours, prediction.similarities = verdicts.neighbours[row], verdicts.similarities[row]
         prediction.in_training = digest(prediction.protein.sequence) in model.training_digests
-        prediction.unfamiliar = bool(prediction.similarities[0] < model.heads[head].familiar)
+        prediction.unfamiliar = bool(verdicts.unfamiliar[row]) and not prediction.in_training
         if description.site_logits:
             prediction.site_logits = description.site_logits[row]
         if rna:
