@@ -93,7 +93,9 @@ def slider(page: Page, label: str) -> Any:
 
 
 def open_row(page: Page, row: int) -> None:
-    table, position = page.get_by_test_id("stDataFrame").first, Position(x=40, y=52 + 35 * row)
+    table, position = page.locator("[class*=st-key-table-]"), Position(x=40, y=52 + 35 * row)
+    expect(table.locator("[role=gridcell]").first).to_be_attached()
+    settled(page)
     table.hover(position=position)
     page.wait_for_timeout(300)  # the grid takes no click before it has seen the pointer
     table.click(position=position)
