@@ -63,8 +63,9 @@ def drawing(page, key):
 def step(page, label, watched):
     before = drawing(page, watched)
     slider(page, label).press("ArrowLeft")
+    # A chart is absent for a moment while it is redrawn.
     page.wait_for_function(
-        "([key, old]) => document.querySelector(`.st-key-${key} .cartesianlayer`).innerHTML !== old",
+        "([key, old]) => (document.querySelector(`.st-key-${key} .cartesianlayer`)?.innerHTML || old) !== old",
         arg=[watched, before],
     )
     settled(page)
