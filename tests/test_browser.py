@@ -131,7 +131,7 @@ def test_opening_a_row_editing_it_and_filtering_by_the_map(page, language_model)
     click(page, "Try an example")
     expect(page.get_by_text("Like what")).to_be_visible()
     open_row(page, 0)
-    expect(page.get_by_test_id("stCode")).to_contain_text("LACI_ECOLI")
+    expect(page.locator(".st-key-protein-title")).to_contain_text("LACI_ECOLI")
     for edit, answer in (("R2H", "position 2 holds K, not R"), ("del 1-62", "Edited")):
         page.get_by_label("Edits").fill(edit)
         page.keyboard.press("Enter")

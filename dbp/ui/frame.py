@@ -17,6 +17,7 @@ from dbp.ui.state import job_queue
 _STYLE = """<style>
 [data-testid=stMainBlockContainer] {padding: 4.2rem 2.5rem 3rem; max-width: 1500px}
 #results {scroll-margin-top: 3.5rem}
+.st-key-protein-title [data-testid=stText] * {font-size: 1.25rem; font-weight: 600}
 </style>"""
 
 

@@ -23,7 +23,7 @@ def show(results: Results, row: int, key: str) -> None:
     prediction = results.predictions[row]
     protein = prediction.protein
     with st.container(border=True):
-        st.code(f"{protein.id}  {protein.description}"[:300], language=None, wrap_lines=True)
+        st.container(key="protein-title").text(f"{protein.id}  {protein.description}"[:300])
         if protein.remarks:
             st.text(protein.remarks)
         if protein.skipped:
