@@ -14,7 +14,7 @@ from dbp.esm.embedding import STAGE
 from dbp.esm.store import EmbeddingStore
 from dbp.paths import ASSETS
 from dbp.progress import Progress, part_of, silent
-from dbp.protein import Protein, digest
+from dbp.protein import Protein, digest, residues_in
 from dbp.recipe import Recipe, View
 from dbp.scaling import Scaler, range_scaler, standard_scaler
 
@@ -72,9 +72,9 @@ def tabulate(
     """Each descriptor's table, at the largest lag."""
     lags = {name: LARGEST_LAG for name in names if DESCRIPTORS[name].lag}
     tables = {name: np.empty((len(proteins), DESCRIPTORS[name].width(lags.get(name))), np.float32) for name in names}
-    row, done, total = 0, 0, sum(len(protein.sequence) for protein in proteins)
+    row, done, total = 0, 0, residues_in(proteins)
     for batch in batches(proteins):
-        size = sum(len(protein.sequence) for protein in batch)
+        size = residues_in(batch)
         report = part_of(progress, "Computing descriptors", done, size, total, STAGE)
         for name, values in describe(batch, tables, lags, report, store).values.items():
             tables[name][row : row + len(batch)] = values

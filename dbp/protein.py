@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -47,6 +48,10 @@ class Batch:
 
     def all_notes(self) -> list[str]:
         return self.notes + [f"{p.id}: {p.remarks}" for p in self.proteins if p.remarks]
+
+
+def residues_in(proteins: Iterable[Protein]) -> int:
+    return sum(len(protein.sequence) for protein in proteins if not protein.skipped)
 
 
 def digest(sequence: str) -> str:

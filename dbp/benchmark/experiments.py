@@ -35,6 +35,7 @@ Tables = dict[str, pd.DataFrame]
 
 METHODS = {name: Recipe((name,)) for name in PAPER} | {EQUAL: Recipe(weighting="equal"), CKA: Recipe()}
 LANGUAGE_MODELS = {name: Recipe((name,)) for name in ("esm", "esm-large")}
+_PAPER_ROW = {name.upper(): value for name, value in quoted.LEAVE_ONE_OUT[CKA].items()}
 
 
 def _measures(labels: np.ndarray, scores: np.ndarray, paper: dict[str, float] | None = None) -> dict[str, Any]:
@@ -244,10 +245,9 @@ def mispairing(bench: Workbench) -> Tables:
         rows.append(
             {"pairing": name, "five-fold ACC": _five_fold(mixed, Recipe()).acc} | _leave_one_out(mixed, Recipe())
         )
-    paper = {name.upper(): value for name, value in quoted.LEAVE_ONE_OUT[CKA].items()}
     return {
         "mispairing": pd.DataFrame(
-            [*rows, {"pairing": "the paper (quoted)", "five-fold ACC": quoted.FIVE_FOLD_ACC[CKA]} | paper]
+            [*rows, {"pairing": "the paper (quoted)", "five-fold ACC": quoted.FIVE_FOLD_ACC[CKA]} | _PAPER_ROW]
         )
     }
 
@@ -264,8 +264,9 @@ def language_models(bench: Workbench) -> Tables:
         }
         for name, recipe in recipes.items()
     ]
-    paper = {name.upper(): value for name, value in quoted.LEAVE_ONE_OUT[CKA].items()}
-    return {"language_models": pd.DataFrame([*rows, {"method": "the paper (quoted)", "needs profiles": "yes"} | paper])}
+    return {
+        "language_models": pd.DataFrame([*rows, {"method": "the paper (quoted)", "needs profiles": "yes"} | _PAPER_ROW])
+    }
 
 
 EXPERIMENTS = (

@@ -10,7 +10,7 @@ from dbp.descriptors.compute import batches, describe
 from dbp.errors import DbpError
 from dbp.esm.embedding import STAGE
 from dbp.progress import Progress, part_of, silent
-from dbp.protein import Protein
+from dbp.protein import Protein, residues_in
 from dbp.recipe import Recipe
 
 
@@ -39,7 +39,7 @@ def feature_rows(
     descriptor, done, described = DESCRIPTORS[name], 0, 0
     for batch in batches(proteins):
         usable = [p for p in batch if not p.skipped and (p.profile is not None or not descriptor.needs_profile)]
-        size = sum(len(protein.sequence) for protein in batch if not protein.skipped)
+        size = residues_in(batch)
         report = part_of(progress, "Computing descriptors", done, size, residues, STAGE)
         table = describe(usable, [name], lags, report).values[name].astype(float)
         values = dict(zip(usable, np.round(table, 7).tolist(), strict=True))

@@ -23,7 +23,7 @@ from dbp.model import Model
 from dbp.prediction.results import predict_batch
 from dbp.prediction.scoring import Calling
 from dbp.progress import Progress, silent
-from dbp.protein import Batch, digest
+from dbp.protein import Batch, Protein, digest
 from dbp.recipe import Recipe, weights_by_descriptor
 
 
@@ -121,6 +121,11 @@ def check_size(labelled: Labelled) -> None:
         )
 
 
+def _copy_groups(proteins: list[Protein]) -> np.ndarray:
+    """A number for each protein, which copies of one sequence share."""
+    return np.unique(np.array([protein.sequence for protein in proteins], object), return_inverse=True)[1]
+
+
 def prepare(
     labelled: Labelled,
     recipe: Recipe,
@@ -135,11 +140,7 @@ def prepare(
     proteins = labelled.proteins
     sequences = [protein.sequence for protein in proteins]
     hits = homology.find_hits(sequences, sequences, progress) if relatives else None
-    families = (
-        homology.families(hits, len(proteins))
-        if hits
-        else np.unique(np.array(sequences, object), return_inverse=True)[1]
-    )
+    families = homology.families(hits, len(proteins)) if hits else _copy_groups(proteins)
     dataset = make_dataset(
         labelled.name, proteins, labelled.labels, families, tabulate(proteins, recipe.descriptors, progress, store)
     )
@@ -226,8 +227,7 @@ def score_model(model: Model, test: Labelled, progress: Progress = silent) -> St
     test = test.having_profiles() if model.recipe.needs_profiles and "sequence" not in model.heads else test
     predictions = predict_batch(Batch(test.proteins), model, Calling(), progress).predictions
     log_odds, shared = np.array([p.log_odds for p in predictions]), np.array([p.in_training for p in predictions])
-    sequences = [protein.sequence for protein in test.proteins]
-    groups = np.unique(np.array(sequences, object), return_inverse=True)[1]
+    groups = _copy_groups(test.proteins)
     scores = {"main": Scores("Test set", test.labels, log_odds, groups)}
     if shared.any() and len(set(test.labels[~shared])) == 2:
         scores["unseen"] = Scores(

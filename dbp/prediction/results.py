@@ -18,7 +18,7 @@ from dbp.prediction import sites
 from dbp.prediction.scoring import Calling, Prediction, header, score, table_row
 from dbp.prediction.variants import apply_edits
 from dbp.progress import Progress, part_of, silent
-from dbp.protein import Batch, Protein
+from dbp.protein import Batch, Protein, residues_in
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -134,10 +134,6 @@ def entry_link(id: str) -> str | None:
         return f"https://www.uniprot.org/uniprotkb/{accession[1]}"
     code = _PDB.fullmatch(id)
     return f"https://www.rcsb.org/structure/{code[1].upper()}" if code and not code[1].isdigit() else None
-
-
-def residues_in(proteins: list[Protein]) -> int:
-    return sum(len(protein.sequence) for protein in proteins if not protein.skipped)
 
 
 def predict_batch(batch: Batch, model: Model, calling: Calling, progress: Progress = silent) -> Results:

@@ -20,10 +20,10 @@ from dbp.io.reading import Sources, as_list
 from dbp.model import Model
 from dbp.prediction import sites
 from dbp.prediction.journal import journal_for
-from dbp.prediction.results import SCORING, Tally, residues_in
+from dbp.prediction.results import SCORING, Tally
 from dbp.prediction.scoring import Calling, header, score, table_row
 from dbp.progress import Progress, part_of, silent
-from dbp.protein import Protein
+from dbp.protein import Protein, residues_in
 
 _NOTES_SHOWN = 50
 

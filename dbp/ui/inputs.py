@@ -10,9 +10,9 @@ from dbp.io.reading import read_proteins
 from dbp.io.unpack import Upload
 from dbp.model import Model
 from dbp.model_file import BUNDLED_MODELS, load_model
-from dbp.prediction.results import Results, predict_batch, residues_in
+from dbp.prediction.results import Results, predict_batch
 from dbp.prediction.scoring import Calling
-from dbp.protein import Batch
+from dbp.protein import Batch, residues_in
 from dbp.ui import background, state, widgets
 from dbp.ui.frame import page
 from dbp.ui.state import remember, visitor

@@ -5,7 +5,7 @@ from streamlit.delta_generator import DeltaGenerator
 from dbp import teaching
 from dbp.core.kernels import VectorKernel
 from dbp.core.svm import fit_svm
-from dbp.plots.style import INK, class_points, figure, line
+from dbp.plots.style import FAINT, INK, class_points, figure, line
 from dbp.ui.widgets import IN_URL, chart
 
 TITLE = "Basis functions and the kernel trick"
@@ -40,7 +40,7 @@ def show(controls: DeltaGenerator, picture: DeltaGenerator) -> tuple[str, str]:
     errors = int(((heights >= 0) != labels).sum())
     left, right = picture.columns(2)
     with left:
-        functions = [line(grid, column, color="#9aa5b1", width=1.2) for column in (drawn / np.abs(drawn).max(axis=0)).T]
+        functions = [line(grid, column, color=FAINT, width=1.2) for column in (drawn / np.abs(drawn).max(axis=0)).T]
         flat = class_points(np.column_stack([x, 0 * x]), labels, _CLASSES, size=10)
         chart(
             figure(functions + flat, "The points, and the basis functions (rescaled)", "x", height=390),
@@ -48,7 +48,7 @@ def show(controls: DeltaGenerator, picture: DeltaGenerator) -> tuple[str, str]:
         )
     with right:
         traces = [
-            line(grid, curves @ direction + intercept, color="#9aa5b1"),
+            line(grid, curves @ direction + intercept, color=FAINT),
             line([-2.2, 2.2], [0, 0], "The flat cut", color=INK),
         ]
         traces += class_points(np.column_stack([x, heights]), labels, _CLASSES, size=10)
